@@ -1,0 +1,1 @@
+"""The bundled plugins. They import `newsfilterd.api` and nothing else of the core."""

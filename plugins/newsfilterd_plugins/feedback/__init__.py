@@ -1,0 +1,1 @@
+"""How what the user does in a mail client becomes votes."""

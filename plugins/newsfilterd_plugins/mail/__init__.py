@@ -1,0 +1,1 @@
+"""Mail plumbing that sources, sinks and feedback share."""

@@ -1,0 +1,76 @@
+"""One interface over an IMAP account and a Maildir++ tree.
+
+It has no way to delete a message or to change a flag. Every method may be called from any
+thread, and raises `NewsfilterdError` when the mailbox cannot be reached.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, Protocol, TypeAlias
+
+from msgspec import Struct
+
+from newsfilterd.api import Outcome
+
+Folder: TypeAlias = tuple[str, ...]
+"""A path such as `("News", "linux")`, without the server's prefix and delimiter."""
+
+INBOX: Folder = ("INBOX",)
+
+Ref: TypeAlias = str
+"""A message's handle within its folder. It outlasts flag changes, and is never used for another
+message there: when a server renumbers a folder, all of its refs are new."""
+
+
+class Listing(Struct, frozen=True):
+    stamp: str
+    """Pass it to the next `scan`."""
+    starred: Mapping[Ref, bool]
+    """Every message that is not marked as deleted, oldest first, and whether it has a star."""
+
+
+class Outgoing(Struct, frozen=True):
+    raw: bytes
+    """With either line ending; the mailbox stores the one that it needs."""
+    date: float
+
+
+class Mailbox(Protocol):
+    key: str
+    """Says which mailbox this is, the same for every name that the config gives it."""
+
+    def locate(self, name: str) -> Folder:
+        """Return the folder meant by a name from the config, such as `Lists/lkml`."""
+
+    def child(self, parent: Folder, name: str) -> Folder:
+        """Return the path of a subfolder, its name cleaned of what this mailbox forbids."""
+
+    def folders(self, root: Folder = ()) -> Sequence[Folder]:
+        """Return the folders that exist at or under `root`, and can hold mail."""
+
+    def special(self, use: Literal["sent"]) -> Folder | None: ...
+
+    def create(self, folder: Folder) -> None:
+        """Create and subscribe a folder, unless it exists."""
+
+    def scan(self, folder: Folder, stamp: str | None = None) -> Listing | None:
+        """List a folder; return None if it surely has not changed since `stamp`."""
+
+    def since(self, folder: Folder, time: float) -> Sequence[Ref]:
+        """Return at least the messages that arrived after `time`, oldest first."""
+
+    def headers(
+        self, folder: Folder, refs: Sequence[Ref], names: Sequence[str]
+    ) -> Mapping[Ref, Mapping[str, str]]:
+        """Return these header fields, unfolded but not decoded, under lower-case names.
+
+        Messages that are gone are left out, here and in `fetch`.
+        """
+
+    def fetch(self, folder: Folder, refs: Sequence[Ref]) -> Iterator[tuple[Ref, bytes | None]]:
+        """Yield whole messages, in bounded memory; None for one past the size limit."""
+
+    def append(self, folder: Folder, messages: Sequence[Outgoing]) -> Sequence[Outcome]:
+        """Store messages as unread. If this raises, any number of them may have been stored."""
+
+    def move(self, folder: Folder, refs: Sequence[Ref], target: Folder) -> None:
+        """Move messages. Whenever this is cut short, each is in one folder or in both."""
