@@ -1,0 +1,1 @@
+"""What stands between stored judgements and a classifier. No SQL here."""
