@@ -3,7 +3,9 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.cli import Home
 
-pytest_plugins = []
+pytest_plugins = [
+    "tests.support.web",
+]
 
 settings.register_profile(
     "seeded",
