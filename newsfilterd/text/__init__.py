@@ -1,0 +1,1 @@
+"""From the text of an item to the terms that classifiers see."""

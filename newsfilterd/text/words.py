@@ -1,0 +1,114 @@
+"""Words and their terms.
+
+A word has the same term in every language: the stemmer follows its script. Most text states no
+language, and a few words typed into `about` must still meet the same words in a German feed.
+"""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from zlib import crc32
+
+import Stemmer
+
+from newsfilterd.api import TERM_SPACE
+from newsfilterd.text.stopwords import EVERYWHERE, STOP_WORDS
+
+_LONGEST_WORD = 40
+_CACHED_CHUNKS = 60_000
+
+_ASCII_WORDS = bytes(
+    byte if byte > 127 else ord(chr(byte).lower()) if chr(byte).isalnum() else 32
+    for byte in range(256)
+)
+_STEMMERS = {
+    "ARABIC": "arabic",
+    "ARMENIAN": "armenian",
+    "CYRILLIC": "russian",
+    "DEVANAGARI": "hindi",
+    "GREEK": "greek",
+    "TAMIL": "tamil",
+}
+_ACCENTS = dict.fromkeys(range(0x300, 0x370))
+_stemming = threading.Lock()
+
+
+def term_of(key: str) -> int:
+    return crc32(key.encode(errors="replace")) % TERM_SPACE
+
+
+def chunks(text: str) -> list[bytes]:
+    """Split at ASCII spaces and punctuation, far faster than a pattern can.
+
+    What is left to do, for chunks beyond ASCII, is done once for each distinct chunk.
+    """
+    return text.encode(errors="replace").translate(_ASCII_WORDS).split()
+
+
+def words(text: str, language: str) -> Iterator[tuple[str, int]]:
+    """Yield each word as written, with its term."""
+    for spaced, unspaced in _pattern().findall(unicodedata.normalize("NFKC", text)):
+        if unspaced:
+            for start in range(max(len(unspaced) - 1, 1)):
+                pair = unspaced[start : start + 2]
+                if not _is_hiragana(pair):
+                    yield pair, term_of(pair)
+        elif (term := _term(spaced.lower(), language)) is not None:
+            yield spaced, term
+
+
+class Lexicon(dict[bytes, bytes]):
+    """One language's chunks, each with its terms as little-endian uint32, worked out on demand."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+
+    def __missing__(self, chunk: bytes) -> bytes:
+        if chunk.isascii():
+            term = _term(chunk.decode(), self.language)
+            packed = b"" if term is None else term.to_bytes(4, "little")
+        else:
+            found = words(chunk.decode(), self.language)
+            packed = b"".join([term.to_bytes(4, "little") for _, term in found])
+        if len(chunk) <= _LONGEST_WORD:
+            if len(self) >= _CACHED_CHUNKS:
+                self.clear()
+            self[chunk] = packed
+        return packed
+
+
+def _term(word: str, language: str) -> int | None:
+    if not 1 < len(word) <= _LONGEST_WORD or word.isdigit():
+        return None
+    if word in STOP_WORDS[language] or word in EVERYWHERE:
+        return None
+    algorithm = "english"
+    if not word.isascii():
+        algorithm = _STEMMERS.get(unicodedata.name(word[0], "").partition(" ")[0], algorithm)
+        if algorithm == "english":
+            word = unicodedata.normalize("NFD", word.casefold()).translate(_ACCENTS)
+    with _stemming:
+        return term_of(_stemmer(algorithm).stemWord(word))
+
+
+def _is_hiragana(pair: str) -> bool:
+    """Hiragana alone spells the endings and particles of Japanese: its stop words."""
+    return "\u3041" <= pair[0] <= "\u309f" and "\u3041" <= pair[-1] <= "\u309f"
+
+
+@cache
+def _stemmer(algorithm: str) -> Stemmer.Stemmer:
+    return Stemmer.Stemmer(algorithm, 0)
+
+
+@cache
+def _pattern() -> re.Pattern[str]:
+    # Thai, Lao, Burmese, Khmer, kana, Han, and Hangul, whose particles cling to their words.
+    unspaced = (
+        "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3"
+    )
+    # Vowel signs of Hebrew, Arabic and the Indic scripts, which `\w` does not match.
+    marks = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0df3"
+    return re.compile(f"((?:[^\\W_{unspaced}]|[{marks}])+)|([{unspaced}]+)")
