@@ -32,6 +32,8 @@ class Plugin:
     private: bool = False
     """A private source feeds only the profiles that name it. Its items reach a sink that is not
     private only if the profile names that sink."""
+    interval: float = 1800
+    """For a source: the seconds between polls, unless the config says otherwise."""
 
 
 @runtime_checkable

@@ -19,6 +19,8 @@ class Delivery(Struct, frozen=True, kw_only=True):
     score: float = 0.0
     reason: str = ""
     """One line on why the user gets this."""
+    story: str = ""
+    """The same for items that are one article in several feeds."""
     also_in: tuple[str, ...] = ()
     """Other publishers that carried the same story."""
     retry: bool = False
