@@ -1,0 +1,3 @@
+from newsfilterd.cli import main
+
+main()

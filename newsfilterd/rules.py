@@ -1,0 +1,69 @@
+"""A profile's `always` and `never`."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+
+from newsfilterd.api import Item
+
+UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+"""Scripts in which a word is not set off by spaces."""
+
+_FIELDS: dict[str, Callable[[Item], Iterable[str]]] = {
+    "title": lambda item: [item.title],
+    "url": lambda item: [item.url or ""],
+    "category": lambda item: item.categories,
+    "source": lambda item: [item.source, item.publisher],
+    "from": lambda item: [item.author, item.mail.sender if item.mail else ""],
+}
+_MISTAKEN_FIELDS = {
+    "author": "from",
+    "sender": "from",
+    "subject": "title",
+    "link": "url",
+    "feed": "source",
+    "tag": "category",
+}
+
+
+class Rule:
+    def __init__(self, written: str) -> None:
+        """Raise ValueError for a rule that cannot mean what its author hoped."""
+        self.written = written
+        pattern = unicodedata.normalize("NFC", written.strip())
+        prefix, colon, rest = pattern.partition(":")
+        field = prefix.lower() if colon else ""
+        if field in _MISTAKEN_FIELDS:
+            raise ValueError(f"there is no field {field}:, did you mean {_MISTAKEN_FIELDS[field]}:")
+        self._texts = _FIELDS.get(field, lambda item: [item.title, item.text])
+        if field in _FIELDS:
+            pattern = _literal(rest.strip(), whole_words=field != "url")
+        elif len(pattern) > 1 and pattern[0] == pattern[-1] == "/":
+            pattern = pattern[1:-1]
+        else:
+            pattern = _literal(pattern, whole_words=True)
+        if not pattern:
+            raise ValueError("an empty rule would match everything; remove it")
+        try:
+            self._pattern = re.compile(pattern, re.IGNORECASE)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise ValueError(f"not a regular expression ({error}); mend it") from None
+
+    def matches(self, item: Item) -> bool:
+        texts = (unicodedata.normalize("NFC", text) for text in self._texts(item))
+        return any(map(self._pattern.search, texts))
+
+
+def first_match(rules: Iterable[Rule], item: Item) -> Rule | None:
+    return next((rule for rule in rules if rule.matches(item)), None)
+
+
+def _literal(phrase: str, *, whole_words: bool) -> str:
+    pattern = r"\s+".join(map(re.escape, phrase.split()))
+    if not (phrase and whole_words):
+        return pattern
+    # A Latin word in Japanese text has letters on both sides, and still is a word.
+    letter = rf"[^\W_{UNSPACED.pattern[1:-1]}]"
+    before = f"(?<!{letter})" if re.match(letter, phrase[0]) else ""
+    after = f"(?!{letter})" if re.match(letter, phrase[-1]) else ""
+    return before + pattern + after
