@@ -38,6 +38,11 @@ class Secret:
     def __repr__(self) -> str:
         return f"Secret({self.key})"
 
+    @property
+    def is_literal(self) -> bool:
+        """It stands in the config itself, so even a factory may reveal it."""
+        return self._form == "value"
+
     def reveal(self) -> str:
         """Fetch the secret anew, so that a changed password or a fresh token is picked up."""
         value = self._fetch()
