@@ -117,7 +117,8 @@ class Classifier(Protocol):
     """Keeps nothing between calls that could change a result.
 
     Optional attributes: `version` (an int; raise it when old models no longer fit the code),
-    `follows_stream` (True: refit after every batch, not only after news from the user) and
+    `follows_stream` (True: refit after every batch, not only after news from the user),
+    `teaches_itself` (True: `evaluate` gives it no labels but the seeds, unless asked to) and
     `learns` (False: votes change nothing, so the user is sent no suggestions).
     """
 

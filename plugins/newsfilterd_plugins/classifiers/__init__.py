@@ -54,5 +54,11 @@ def newsfilterd_classifiers() -> list[Plugin]:
             KnnOptions,
             "Follows the most similar judged items, however distant",
         ),
+        Plugin(
+            "chi2-bayes",
+            f"{__name__}.bayes:Chi2Bayes",
+            BayesOptions,
+            "Naive Bayes over a few telling words for each class, chosen anew as topics drift",
+        ),
         Plugin("all", f"{__name__}.everything:Everything", summary="Accepts every item"),
     ]

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from newsfilterd.api import TERM_SPACE
+
 
 def compact(rows: csr_array) -> tuple[NDArray[Any], csr_array]:
     """Return the terms that occur, sorted, and `rows` with one column for each of them."""
@@ -20,15 +22,14 @@ def compact(rows: csr_array) -> tuple[NDArray[Any], csr_array]:
 
 def restrict(rows: csr_array, terms: NDArray[Any]) -> csr_array:
     """Return the columns of `rows` for the given sorted terms."""
-    column = np.full(rows.shape[1], -1, np.int32) if rows.nnz > 1000 else None
-    if column is None:
-        found = np.searchsorted(terms, rows.indices)
-        kept = np.flatnonzero(np.append(terms, -1)[found] == rows.indices)
-    else:
-        column[terms] = np.arange(len(terms))
-        found = column[rows.indices]
-        kept = np.flatnonzero(found >= 0)
-    return csr_array(
-        (rows.data[kept], found[kept].astype(np.int32), np.searchsorted(kept, rows.indptr)),
-        (rows.shape[0], len(terms)),
-    )
+    found, columns = locate(rows.indices, terms)
+    starts = np.searchsorted(found, rows.indptr).astype(np.int32)
+    return csr_array((rows.data[found], columns, starts), (rows.shape[0], len(terms)))
+
+
+def locate(some: NDArray[Any], terms: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    """Return which of `some` are among the sorted `terms`, and where in `terms` they are."""
+    known = np.zeros(TERM_SPACE, bool)
+    known[terms] = True
+    found = np.flatnonzero(known[some])
+    return found, np.searchsorted(terms, some[found].astype(terms.dtype)).astype(np.int32)

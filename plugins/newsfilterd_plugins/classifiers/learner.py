@@ -1,0 +1,135 @@
+"""Naive Bayes counts, and the choice of terms, as examples arrive one by one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from newsfilterd.api import UNWANTED, Background, Document, Example
+from newsfilterd_plugins.classifiers import BayesOptions
+from newsfilterd_plugins.classifiers.chi2 import Buckets, Floats, decay
+from newsfilterd_plugins.classifiers.matrices import compact, locate
+
+NO_CLASS = -1
+DEFAULT_BUCKET = 100
+SMOOTHING = 1.0
+
+
+def term_counts(
+    documents: Sequence[Document], terms: NDArray[Any]
+) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """Return the row, the column and the count of each of `terms` that a document has."""
+    nothing = np.zeros(0, np.uint16)
+    found, columns = locate(np.concatenate([nothing, *(d.terms for d in documents)]), terms)
+    rows = np.searchsorted(np.cumsum([len(d.terms) for d in documents]), found, side="right")
+    return rows, columns, np.concatenate([nothing, *(d.counts for d in documents)])[found]
+
+
+@dataclass
+class Counts:
+    terms: NDArray[Any]
+    occurrences: Floats
+    """A row for each class and a column for each term."""
+    sizes: Floats
+    """The number of documents in each class."""
+
+    def add(self, documents: Sequence[Document], classes: NDArray[Any]) -> None:
+        rows, columns, repeats = term_counts(documents, self.terms)
+        np.add.at(self.occurrences, (classes[rows], columns), repeats.astype(float))
+        self.sizes += np.bincount(classes, minlength=len(self.sizes))
+
+    def log_likelihoods(self) -> Floats:
+        smoothed = self.occurrences + SMOOTHING
+        likelihoods: Floats = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
+        return likelihoods
+
+    def classify(
+        self, documents: Sequence[Document], filtering: bool
+    ) -> tuple[NDArray[np.intp], Floats]:
+        """Return each document's class, and the probability of every class.
+
+        A class needs a term that it has seen: the prior alone would hand everything unfamiliar
+        to the largest class.
+        """
+        rows, columns, repeats = term_counts(documents, self.terms)
+        frequencies = np.zeros((len(documents), len(self.terms)))
+        frequencies[rows, columns] = repeats
+        joint = frequencies @ self.log_likelihoods().T + np.log(np.maximum(self.sizes, 1))
+        possible = frequencies @ self.occurrences.T > 0
+        if filtering:
+            possible[:, 1] = True
+        highest = joint.max(axis=1, keepdims=True, where=possible, initial=-np.inf)
+        odds = np.exp(joint - highest, np.zeros_like(joint), where=possible)
+        posteriors = odds / np.maximum(odds.sum(axis=1, keepdims=True), 1)
+        return np.where(possible.any(axis=1), posteriors.argmax(axis=1), NO_CLASS), posteriors
+
+
+class Learner:
+    """Takes stand-ins, then seeds, then the rest. It computes nothing until asked for counts."""
+
+    def __init__(
+        self, options: BayesOptions, labels: Sequence[str], background: Background
+    ) -> None:
+        self._options = options
+        self._bucket_size = options.bucket_size or DEFAULT_BUCKET
+        self._labels = labels
+        self._background = background
+        self._documents: list[Document] = []
+        self._classes: list[int] = []
+        self._stand_ins = self._started = self._choose_from = self._counted = 0
+        self._counts: Counts | None = None
+
+    def stand_in(self, documents: Sequence[Document]) -> None:
+        """Take unwanted documents that belong to every bucket, and never grow old."""
+        self._documents += documents
+        self._classes += [self._labels.index(UNWANTED) for _ in documents]
+        self._stand_ins = len(documents)
+
+    def start(self, seeds: Sequence[Example]) -> None:
+        """Take the seeds, which make up the first bucket."""
+        self._documents += [seed.document for seed in seeds]
+        self._classes += [self._labels.index(seed.label) for seed in seeds]
+        self._started = len(self._documents)
+        self._choose_again()
+
+    def judge(self, example: Example) -> None:
+        self.assume(example.document, self._labels.index(example.label))
+        if self._options.bucket_size is None:
+            self._choose_again()
+
+    def assume(self, document: Document, class_: int) -> None:
+        self._documents.append(document)
+        self._classes.append(class_)
+        if (len(self._documents) - self._started) % self._bucket_size == 0:
+            self._choose_again()
+
+    def counts(self) -> Counts:
+        if self._counts is None:
+            terms, classes = self._chosen_terms(), len(self._labels)
+            self._counts = Counts(terms, np.zeros((classes, len(terms))), np.zeros(classes))
+            self._counted = 0
+        new = slice(self._counted, None)
+        self._counts.add(self._documents[new], np.array(self._classes[new], int))
+        self._counted = len(self._documents)
+        return self._counts
+
+    def _choose_again(self) -> None:
+        self._choose_from = len(self._documents)
+        self._counts = None
+
+    def _chosen_terms(self) -> NDArray[Any]:
+        options = self._options
+        rows = np.arange(self._choose_from)
+        numbers = np.maximum((rows - self._started) // self._bucket_size + 1, 0)
+        latest = numbers.max(initial=0)
+        weights = decay(options.decay, np.arange(latest + 1), options.window)
+        weights = weights[weights > 0]
+        ages = np.where(rows < self._stand_ins, -1, latest - numbers)
+        rows = rows[ages < len(weights)]
+        terms, vectors = compact(self._background.vectors([self._documents[i] for i in rows]))
+        classes = np.array(self._classes, int)[rows]
+        buckets = Buckets(vectors, classes, ages[rows], weights, len(self._labels))
+        scores = buckets.from_scores() if options.chi2 == "scores" else buckets.from_contingencies()
+        return terms[buckets.best(scores, options.features)]
