@@ -9,7 +9,7 @@ from typing import Literal, Protocol, TypeAlias
 
 from msgspec import Struct
 
-from newsfilterd.api import Outcome
+from newsfilterd.api import NewsfilterdError, Outcome
 
 Folder: TypeAlias = tuple[str, ...]
 """A path such as `("News", "linux")`, without the server's prefix and delimiter."""
@@ -19,6 +19,14 @@ INBOX: Folder = ("INBOX",)
 Ref: TypeAlias = str
 """A message's handle within its folder. It outlasts flag changes, and is never used for another
 message there: when a server renumbers a folder, all of its refs are new."""
+
+
+SENT_NAMES = ("sent", "sent items", "sent messages", "sent mail")
+"""What the folder for sent mail is called where nothing marks it."""
+
+
+class MissingFolder(NewsfilterdError):
+    """Raised by every method that reads a folder which does not exist."""
 
 
 class Listing(Struct, frozen=True):
@@ -47,7 +55,8 @@ class Mailbox(Protocol):
     def folders(self, root: Folder = ()) -> Sequence[Folder]:
         """Return the folders that exist at or under `root`, and can hold mail."""
 
-    def special(self, use: Literal["sent"]) -> Folder | None: ...
+    def special(self, use: Literal["sent"]) -> Folder | None:
+        """Return the folder that holds the user's sent mail, if there is one."""
 
     def create(self, folder: Folder) -> None:
         """Create and subscribe a folder, unless it exists."""
@@ -63,7 +72,7 @@ class Mailbox(Protocol):
     ) -> Mapping[Ref, Mapping[str, str]]:
         """Return these header fields, unfolded but not decoded, under lower-case names.
 
-        Messages that are gone are left out, here and in `fetch`.
+        Messages that are gone, or cannot be read just now, are left out, here and in `fetch`.
         """
 
     def fetch(self, folder: Folder, refs: Sequence[Ref]) -> Iterator[tuple[Ref, bytes | None]]:
@@ -74,3 +83,16 @@ class Mailbox(Protocol):
 
     def move(self, folder: Folder, refs: Sequence[Ref], target: Folder) -> None:
         """Move messages. Whenever this is cut short, each is in one folder or in both."""
+
+
+def usual_sent_folder(folders: Sequence[Folder]) -> Folder | None:
+    named = (folder for folder in folders if folder[-1].lower() in SENT_NAMES)
+    return min(named, key=len, default=None)
+
+
+def clean_name(name: str, delimiter: str = "/") -> str:
+    """Make a name that any server takes for one level, so that a synced Maildir agrees with it."""
+    forbidden = '/.\\*%"' + delimiter
+    return (
+        "".join(c if c.isprintable() and c not in forbidden else "_" for c in name.strip()) or "_"
+    )
