@@ -33,7 +33,7 @@ _PROBLEMS = {
     pycurl.E_PEER_FAILED_VERIFICATION: "the certificate of {host} is expired, for another name or "
     "from an unknown authority; to trust your own, set SSL_CERT_FILE",
     pycurl.E_SSL_CACERT_BADFILE: "cannot read the trusted certificates; check SSL_CERT_FILE",
-    pycurl.E_FILESIZE_EXCEEDED: f"the response from {{host}} is over {MAX_BODY >> 20} MB, the limit",
+    pycurl.E_FILESIZE_EXCEEDED: f"{{host}} sent more than {MAX_BODY >> 20} MB, the limit",
 }
 
 
@@ -94,7 +94,6 @@ class Transfer:
             pycurl.ACCEPT_ENCODING: "",  # all that libcurl can undo
             pycurl.PROXY: _encoded(request.proxy or ""),
             pycurl.NOPROXY: "",
-            pycurl.SUPPRESS_CONNECT_HEADERS: True,
             pycurl.NOSIGNAL: True,
             pycurl.TIMEOUT_MS: max(int(seconds * 1000), 1),
             pycurl.CONNECTTIMEOUT: CONNECT_TIMEOUT,
