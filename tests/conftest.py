@@ -4,6 +4,8 @@ from hypothesis import HealthCheck, settings
 from tests.support.cli import Home
 
 pytest_plugins = [
+    "tests.support.imap",
+    "tests.support.smtp",
     "tests.support.web",
 ]
 
