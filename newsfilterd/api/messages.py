@@ -18,6 +18,7 @@ MAX_PARTS = 10_000
 MAX_BODY_CHARACTERS = 1_000_000
 """Only so much of a body is read. The message is still kept, and delivered, whole."""
 NO_SUBJECT = "(no subject)"
+TOO_LARGE = f"it is larger than {MAX_MESSAGE_BYTES >> 20} MB"
 
 _MAX_FIELD = 2000
 _MAX_REFERENCES = 100
@@ -166,7 +167,7 @@ def _without_preamble(raw: bytes) -> bytes:
 def _check_limits(raw: bytes) -> int:
     """Return where the body starts."""
     if len(raw) > MAX_MESSAGE_BYTES:
-        raise NewsfilterdError(f"it is larger than {MAX_MESSAGE_BYTES >> 20} MB")
+        raise NewsfilterdError(TOO_LARGE)
     end = _HEADER_END.search(raw, 0, MAX_HEADER_BYTES)
     if not end and len(raw) > MAX_HEADER_BYTES:
         raise NewsfilterdError(f"its headers are larger than {MAX_HEADER_BYTES >> 20} MB")
