@@ -1,0 +1,129 @@
+"""The folder sink. Its modules for writing and reading mail load when they are first needed."""
+
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from newsfilterd.api import (
+    Context,
+    Cursor,
+    Delivery,
+    NewsfilterdError,
+    Outcome,
+    Retry,
+    Sent,
+    Unavailable,
+    Votes,
+)
+from newsfilterd_plugins.mail.connect import open_imap, open_maildir
+from newsfilterd_plugins.mail.mailbox import Folder, Outgoing, Ref
+from newsfilterd_plugins.mail.marks import TOKEN_HEADERS, token_of
+from newsfilterd_plugins.mail.tree import Home, Tree
+from newsfilterd_plugins.sinks.folder import FolderOptions
+
+
+class FolderSink:
+    def __init__(self, name: str, options: FolderOptions, context: Context) -> None:
+        self._name = name
+        self._folder = options.folder
+        self._context = context
+        self._is_remote = options.account is not None
+        if options.account:
+            self._mailbox = open_imap(options.account, context)
+        else:
+            assert options.maildir
+            self._mailbox = open_maildir(options.maildir, context)
+        # Only the server knows its delimiter, and whether it tells letter case.
+        path = re.sub("^inbox[/.]", "", options.folder.lower())
+        self.territory = (self._mailbox.key, *re.findall("[^/.]+", path))
+        self.key = "/".join(self.territory)
+        self._tokens: dict[Folder, dict[Ref, str | None]] = {}
+        """What the search for earlier attempts has read, kept while more retries may follow."""
+
+    @cached_property
+    def _tree(self) -> Tree:
+        return Tree(self._mailbox, self._folder, self._name, self._context.profiles)
+
+    def check(self) -> Sequence[str]:
+        missing = ", ".join("/".join(folder) for folder in self._tree.missing())
+        return [f"the next run will create {missing}"] if missing else []
+
+    def read(self, cursor: Cursor) -> Votes:
+        from newsfilterd_plugins.feedback import folders
+
+        return folders.read(self._tree, self._context, cursor)
+
+    def deliver(self, deliveries: Sequence[Delivery]) -> Sequence[Outcome]:
+        existing = self._tree.grow()
+        if any(delivery.retry for delivery in deliveries):
+            arrived = self._search(existing)
+        else:
+            arrived, self._tokens = set(), {}
+        outcomes: dict[str, Outcome] = dict.fromkeys(arrived, Sent())
+        batches: dict[Home, list[Delivery]] = {}
+        for delivery in deliveries:
+            if delivery.token not in arrived:
+                batches.setdefault(Home(delivery.profile, delivery.topic), []).append(delivery)
+
+        outage = None
+        for home, batch in batches.items():
+            tokens = [delivery.token for delivery in batch]
+            if outage:
+                outcomes |= dict.fromkeys(tokens, outage)
+                continue
+            try:
+                folder = self._tree.folder(home)
+                if folder not in existing:  # decided before its profile or topic was removed
+                    self._mailbox.create(folder)
+                outcomes |= self._append(folder, batch)
+            except Unavailable as error:
+                outage = Retry(str(error), error.retry_at)
+                outcomes |= dict.fromkeys(tokens, outage)
+            except NewsfilterdError as error:
+                outcomes |= dict.fromkeys(tokens, Retry(str(error)))
+        return [outcomes[delivery.token] for delivery in deliveries]
+
+    def _append(self, folder: Folder, batch: Sequence[Delivery]) -> dict[str, Outcome]:
+        from newsfilterd_plugins.mail.items import date_of, to_mail
+
+        root = "/".join(self._tree.root)
+        outcomes: dict[str, Outcome] = {}
+        mails = {}
+        for delivery in batch:
+            try:
+                raw = to_mail(delivery, root, self._context.timezone)
+                mails[delivery.token] = Outgoing(raw, date_of(delivery.item))
+            except Exception as error:  # one item must not hold up the others
+                problem = f"item {delivery.item.id} cannot be written as a mail: {error!r}"
+                outcomes[delivery.token] = Retry(problem)
+        stored = self._mailbox.append(folder, list(mails.values()))
+        if self._is_remote and mails and folder in self._tree.places:
+            self._announce(folder, mails)
+        return outcomes | dict(zip(mails, stored, strict=True))
+
+    def _search(self, folders: Sequence[Folder]) -> set[str]:
+        """Return the token of every mail in the tree."""
+        # Mail moves out of the profiles' folders, so one that moves meanwhile is met further on.
+        for folder in sorted(folders, key=lambda f: not isinstance(self._tree.places.get(f), Home)):
+            listing = self._mailbox.scan(folder)
+            tokens = self._tokens.setdefault(folder, {})
+            unread = [ref for ref in (listing.starred if listing else ()) if ref not in tokens]
+            tokens |= self._read_tokens(folder, unread)
+        return {token for tokens in self._tokens.values() for token in tokens.values() if token}
+
+    def _announce(self, folder: Folder, tokens: Collection[str]) -> None:
+        """Finish with new mail now, so that a later cycle with nothing new downloads nothing."""
+        from newsfilterd_plugins.feedback import folders
+
+        with suppress(NewsfilterdError):
+            listing = self._mailbox.scan(folder)
+            newest = self._read_tokens(
+                folder, list(listing.starred if listing else ())[-len(tokens) :]
+            )
+            ours = {ref: token for ref, token in newest.items() if token and token in tokens}
+            folders.expect(self._tree, self._context, folder, ours)
+
+    def _read_tokens(self, folder: Folder, refs: Sequence[Ref]) -> dict[Ref, str | None]:
+        found = self._mailbox.headers(folder, refs, TOKEN_HEADERS)
+        return {ref: token_of(headers) for ref, headers in found.items()}
