@@ -7,6 +7,7 @@ import numpy as np
 
 from newsfilterd.api import (
     UNWANTED,
+    WANTED,
     Background,
     Document,
     Example,
@@ -15,19 +16,19 @@ from newsfilterd.api import (
     Training,
     Verdict,
 )
-from newsfilterd_plugins.classifiers import BayesOptions
-from newsfilterd_plugins.classifiers.learner import NO_CLASS, Counts, Learner, term_counts
+from newsfilterd_plugins.classifiers import AlphaBetaOptions, BayesOptions
+from newsfilterd_plugins.classifiers.counts import NO_CLASS, Counts
+from newsfilterd_plugins.classifiers.learner import Learner
+from newsfilterd_plugins.classifiers.neighbours import AlphaBeta
 
 STAND_INS = 200
 """Random items count as unwanted, until as many dislikes have taken their places."""
 SELF_TAUGHT = 3000
 """How many of the stream's latest items `self` and `confident` learn from."""
-CONFIDENT = 0.99
 
 
 class Chi2Bayes:
     version = 1
-    learner = Learner
 
     def __init__(self, options: BayesOptions) -> None:
         self._options = options
@@ -36,62 +37,76 @@ class Chi2Bayes:
 
     def fit(self, training: Training, background: Background, previous: Model | None) -> Model:
         judged = [e for e in training.examples if self.learns or not e.judged_at]
-        learner = self.learner(self._options, training.labels, background)
+        learner = Learner(self._options, training.labels, background)
         learner.stand_in(_stand_ins(judged, background) if training.filtering else [])
         learner.start([example for example in judged if not example.judged_at])
-        later = [example for example in judged if example.judged_at]
         model: Model = {"labels": list(training.labels), "filtering": training.filtering}
         if self.follows_stream:
-            model["basis"] = self._basis(training, background)
-            earlier = previous if previous and previous.get("basis") == model["basis"] else {}
-            guesses = self._teach_itself(learner, training, later, earlier)
-            model["guesses"] = np.array([list(guesses), list(guesses.values())], np.int64)
+            model |= self._teach_itself(learner, training, background, previous or {})
         else:
-            for example in later:
-                learner.judge(example)
-        return model | {"counts": vars(learner.counts())}
+            for example in judged:
+                if example.judged_at:
+                    learner.judge(example)
+        counts = learner.counts()
+        bar = counts.best_bar(*_worth(judged, training)) if training.filtering else 0.0
+        return model | {"counts": vars(counts), "bar": bar}
 
     def _teach_itself(
-        self, learner: Learner, training: Training, later: list[Example], earlier: Model
-    ) -> dict[int, int]:
+        self, learner: Learner, training: Training, background: Background, previous: Model
+    ) -> Model:
         """Learn from judgements and guesses in the order they came. Return the guesses."""
-        known = dict(zip(*earlier["guesses"].tolist(), strict=True)) if earlier else {}
+        basis = self._basis(training, background)
+        earlier = previous["guesses"].tolist() if previous.get("basis") == basis else [[], []]
+        guesses: dict[int, int] = dict(zip(*earlier, strict=True))
         judged = {example.document.id for example in training.examples}
-        waiting = later[::-1]
-        guesses = {}
-        for document in training.stream(0)[-SELF_TAUGHT:]:
+        stream = [d for d in training.stream(0)[-SELF_TAUGHT:] if d.id not in judged]
+        new = [document for document in stream if document.position not in guesses]
+        trusted = dict(zip(new, self._trusted(training, new, background), strict=True))
+        waiting = [example for example in reversed(training.examples) if example.judged_at]
+        for document in stream:
             while waiting and waiting[-1].judged_at < document.position:
                 learner.judge(waiting.pop())
-            if document.id in judged:
-                continue
-            guess = known.get(document.position)
-            if guess is None:
-                guess = self.guess(learner.counts(), document, training.filtering)
-            guesses[document.position] = guess
-            if guess != NO_CLASS:
-                learner.assume(document, guess)
+            if document in trusted:
+                [guess], _ = learner.counts().classify([document], training.filtering)
+                kept = guess != NO_CLASS and training.labels[guess] in trusted[document]
+                guesses[document.position] = guess if kept else NO_CLASS
+            if guesses[document.position] != NO_CLASS:
+                learner.assume(document, guesses[document.position])
         while waiting:
             learner.judge(waiting.pop())
-        return guesses
+        positions = [document.position for document in stream]
+        table = np.array([positions, [guesses[position] for position in positions]], np.int64)
+        return {"basis": basis, "guesses": table}
 
-    def guess(self, counts: Counts, document: Document, filtering: bool) -> int:
-        """Return the class to learn an unjudged document as, or `NO_CLASS`."""
-        [winner], [posterior] = counts.classify([document], filtering)
-        if self._options.adapt == "confident" and posterior.max() < CONFIDENT:
-            return NO_CLASS
-        return int(winner)
+    def _trusted(
+        self, training: Training, documents: Sequence[Document], background: Background
+    ) -> Sequence[Sequence[str | None]]:
+        """Return the labels that each document may be learnt under.
+
+        Naive Bayes is as sure of its mistakes as of the rest. So `confident` asks the nearest
+        judged items, which see every word and none of the guesses.
+        """
+        if self._options.adapt == "self":
+            return [training.labels] * len(documents)
+        witness = AlphaBeta(AlphaBetaOptions())
+        verdicts = witness.score(witness.fit(training, background, None), documents, background)
+        return [[verdict.label] for verdict in verdicts]
 
     def _basis(self, training: Training, background: Background) -> bytes:
-        """Digest all that earlier guesses followed from, besides the stream."""
+        """Digest all that the guesses follow from, besides the stream."""
         judgements = [(e.document.id, e.label, e.judged_at) for e in training.examples]
-        basis = repr((self._options, training.labels, background.version, judgements))
-        return hashlib.sha256(basis.encode()).digest()
+        digest = hashlib.sha256(
+            repr((self._options, training.labels, background.version, judgements)).encode()
+        )
+        for example in training.examples:  # an edited `about` keeps its id
+            digest.update(example.document.terms.tobytes() + example.document.counts.tobytes())
+        return digest.digest()
 
     def score(
         self, model: Model, documents: Sequence[Document], background: Background
     ) -> Sequence[Verdict]:
-        labels = model["labels"]
-        winners, posteriors = Counts(**model["counts"]).classify(documents, model["filtering"])
+        labels, counts = model["labels"], Counts(**model["counts"])
+        winners, posteriors = counts.classify(documents, model["filtering"], model["bar"])
         return [
             Verdict(
                 None if winner == NO_CLASS else labels[winner], dict(zip(labels, row, strict=True))
@@ -104,23 +119,35 @@ class Chi2Bayes:
     ) -> Sequence[Reasons]:
         counts = Counts(**model["counts"])
         likelihoods = counts.log_likelihoods()
+        joint = counts.log_joint(documents, model["filtering"])
         reasons = []
-        for document in documents:
-            posterior = counts.classify([document], model["filtering"])[1][0]
-            ranked = [0, 1] if model["filtering"] else np.argsort(-posterior, kind="stable")
-            _, columns, repeats = term_counts([document], counts.terms)
-            rival = likelihoods[ranked[1]] if len(ranked) > 1 else -np.log(len(counts.terms) + 1)
-            shares = repeats * (likelihoods[ranked[0]] - rival)[columns]
+        for frequencies, row in zip(counts.frequencies(documents), joint, strict=True):
+            favoured, *rivals = [0, 1] if model["filtering"] else np.argsort(-row, kind="stable")
+            rival = likelihoods[rivals[0]] if rivals else likelihoods[favoured] - 1
+            shares = frequencies * (likelihoods[favoured] - rival)
+            strongest = np.argsort(-np.abs(shares), kind="stable")[:10]
             reasons.append(
                 Reasons(
                     terms=[
-                        (int(counts.terms[columns[i]]), float(shares[i]))
-                        for i in np.argsort(-np.abs(shares), kind="stable")[:10]
+                        (int(counts.terms[i]), float(shares[i])) for i in strongest if shares[i]
                     ],
-                    note="" if posterior[ranked[0]] else "it has none of the telling words",
+                    note="" if np.isfinite(row[favoured]) else "it has none of the telling words",
                 )
             )
         return reasons
+
+
+def _worth(examples: Sequence[Example], training: Training) -> tuple[list[Document], list[float]]:
+    """Return what delivering each document was worth: as in T11U, 2 a like and -1 a dislike.
+
+    Someone who never dislikes says no by passing over an item on the way to a later like.
+    """
+    documents = [example.document for example in examples]
+    worth = [2.0 if example.label == WANTED else -1.0 for example in examples]
+    if all(example.label == WANTED for example in examples):
+        read_to = max((e.document.position for e in examples if e.judged_at), default=0)
+        documents += [s.document for s in training.unjudged if s.document.position < read_to]
+    return documents, worth + [-1.0] * (len(documents) - len(worth))
 
 
 def _stand_ins(examples: Sequence[Example], background: Background) -> list[Document]:

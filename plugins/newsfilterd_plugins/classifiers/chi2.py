@@ -74,10 +74,9 @@ class Buckets:
         χ² is blind to direction, and would give two classes the same terms: each chooses among
         those that lean its way. With few examples most scores tie, and tf-idf decides.
         """
-        weights = self._row_weights()
-        present, sizes = self._table(self.vectors, self.classes, weights)
+        present, sizes = self._table(self.vectors, self.classes, self._row_weights())
         leaning = present * sizes.sum() >= sizes[:, None] * present.sum(axis=0) * (1 - 1e-9)
-        salience = self._sums(self.vectors, self.classes, weights)
+        salience = self.salience()
         chosen = []
         for row in range(self.class_count):
             columns = np.flatnonzero(leaning[row] & (present[row] > 0))
@@ -87,6 +86,10 @@ class Buckets:
                 columns, rounded = columns[close], rounded[close]
             chosen.append(columns[np.lexsort((-salience[row, columns], -rounded))[:count]])
         return np.unique(np.concatenate(chosen))
+
+    def salience(self) -> Floats:
+        """Return each term's summed tf-idf in each class."""
+        return self._sums(self.vectors, self.classes, self._row_weights())
 
     def _row_weights(self) -> Floats:
         return np.append(self.weights, 1.0)[self.ages]

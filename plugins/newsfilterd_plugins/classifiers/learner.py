@@ -1,7 +1,6 @@
-"""Naive Bayes counts, and the choice of terms, as examples arrive one by one."""
+"""Keeps the counts, and the choice of terms, up to date as examples arrive one by one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,61 +8,11 @@ from numpy.typing import NDArray
 
 from newsfilterd.api import UNWANTED, Background, Document, Example
 from newsfilterd_plugins.classifiers import BayesOptions
-from newsfilterd_plugins.classifiers.chi2 import Buckets, Floats, decay
-from newsfilterd_plugins.classifiers.matrices import compact, locate
+from newsfilterd_plugins.classifiers.chi2 import Buckets, decay
+from newsfilterd_plugins.classifiers.counts import Counts
+from newsfilterd_plugins.classifiers.matrices import compact
 
-NO_CLASS = -1
 DEFAULT_BUCKET = 100
-SMOOTHING = 1.0
-
-
-def term_counts(
-    documents: Sequence[Document], terms: NDArray[Any]
-) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-    """Return the row, the column and the count of each of `terms` that a document has."""
-    nothing = np.zeros(0, np.uint16)
-    found, columns = locate(np.concatenate([nothing, *(d.terms for d in documents)]), terms)
-    rows = np.searchsorted(np.cumsum([len(d.terms) for d in documents]), found, side="right")
-    return rows, columns, np.concatenate([nothing, *(d.counts for d in documents)])[found]
-
-
-@dataclass
-class Counts:
-    terms: NDArray[Any]
-    occurrences: Floats
-    """A row for each class and a column for each term."""
-    sizes: Floats
-    """The number of documents in each class."""
-
-    def add(self, documents: Sequence[Document], classes: NDArray[Any]) -> None:
-        rows, columns, repeats = term_counts(documents, self.terms)
-        np.add.at(self.occurrences, (classes[rows], columns), repeats.astype(float))
-        self.sizes += np.bincount(classes, minlength=len(self.sizes))
-
-    def log_likelihoods(self) -> Floats:
-        smoothed = self.occurrences + SMOOTHING
-        likelihoods: Floats = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
-        return likelihoods
-
-    def classify(
-        self, documents: Sequence[Document], filtering: bool
-    ) -> tuple[NDArray[np.intp], Floats]:
-        """Return each document's class, and the probability of every class.
-
-        A class needs a term that it has seen: the prior alone would hand everything unfamiliar
-        to the largest class.
-        """
-        rows, columns, repeats = term_counts(documents, self.terms)
-        frequencies = np.zeros((len(documents), len(self.terms)))
-        frequencies[rows, columns] = repeats
-        joint = frequencies @ self.log_likelihoods().T + np.log(np.maximum(self.sizes, 1))
-        possible = frequencies @ self.occurrences.T > 0
-        if filtering:
-            possible[:, 1] = True
-        highest = joint.max(axis=1, keepdims=True, where=possible, initial=-np.inf)
-        odds = np.exp(joint - highest, np.zeros_like(joint), where=possible)
-        posteriors = odds / np.maximum(odds.sum(axis=1, keepdims=True), 1)
-        return np.where(possible.any(axis=1), posteriors.argmax(axis=1), NO_CLASS), posteriors
 
 
 class Learner:

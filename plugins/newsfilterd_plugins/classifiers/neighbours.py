@@ -36,9 +36,8 @@ CHUNK = 500
 class Neighbours(ABC):
     version = 1
 
-    def __init__(self, max_examples: int, reach: float) -> None:
+    def __init__(self, max_examples: int) -> None:
         self._max_examples = max_examples
-        self._reach = reach
 
     @abstractmethod
     def voters(self, similarities: Similarities, filtering: bool) -> NDArray[np.bool_]:
@@ -49,10 +48,9 @@ class Neighbours(ABC):
         classes = np.array([training.labels.index(e.label) for e in examples], np.int32)
         terms, vectors = compact(background.vectors([e.document for e in examples]))
         if len(examples) > self._max_examples:
-            reach = self._reach if training.filtering else 0.0
-            kept = condense(vectors, classes, self._max_examples, reach, training.filtering)
+            kept, vectors = condense(vectors, classes, self._max_examples)
             examples, classes = [examples[i] for i in kept], classes[kept]
-            used, vectors = compact(vectors[kept])
+            used, vectors = compact(vectors)
             terms = terms[used]
         postings = vectors.tocsc()
         return {
@@ -127,7 +125,7 @@ class Neighbours(ABC):
 
 class AlphaBeta(Neighbours):
     def __init__(self, options: AlphaBetaOptions) -> None:
-        super().__init__(options.max_examples, options.beta)
+        super().__init__(options.max_examples)
         self._alpha = options.alpha
         self._beta = options.beta
 
@@ -142,7 +140,7 @@ class AlphaBeta(Neighbours):
 
 class Knn(Neighbours):
     def __init__(self, options: KnnOptions) -> None:
-        super().__init__(options.max_examples, 0.0)
+        super().__init__(options.max_examples)
         self._k = options.k
 
     def voters(self, similarities: Similarities, filtering: bool) -> NDArray[np.bool_]:
@@ -168,7 +166,7 @@ def _compare(
     postings = _postings(model)
     for start in range(0, len(documents), CHUNK):
         vectors = restrict(background.vectors(documents[start : start + CHUNK]), model["terms"])
-        yield vectors, (vectors @ postings).toarray().astype(np.float32, copy=False)
+        yield vectors, np.minimum((vectors @ postings).toarray(), 1, dtype=np.float32)
 
 
 def _winners(votes: Similarities) -> NDArray[np.intp]:
@@ -188,5 +186,5 @@ def _scores(model: Model, similarities: Similarities, winners: NDArray[np.intp])
         [similarities[:, model["classes"] == c].max(axis=1, initial=0) for c in classes], axis=1
     )
     closeness = nearest**2 / (nearest.sum(axis=1, keepdims=True) + ROUNDING)
-    scores: Similarities = (np.minimum(closeness, 1) + (winners[:, None] == classes)) / 2
+    scores: Similarities = (closeness + (winners[:, None] == classes)) / 2
     return scores
