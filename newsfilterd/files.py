@@ -24,9 +24,11 @@ def read_item(path: Path) -> Item:
     suffix = path.suffix.lower()
     if suffix == ".eml" or suffix not in SUFFIXES:
         try:
-            return messages.read_message(path.read_bytes())
+            mail = messages.read_message(path.read_bytes())
         except (OSError, NewsfilterdError) as error:
             raise ConfigError(f"cannot read {path} as a mail: {error}") from None
+        mail.text = mail.text or markup.html_to_text(mail.html)
+        return mail
     text = read_text(path)
     if suffix in (".html", ".htm"):
         text = markup.html_to_text(text)

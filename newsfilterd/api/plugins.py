@@ -22,6 +22,7 @@ class Plugin:
     - `key`: a string that says what it reads or writes, such as a URL. Its state then follows the
       key, and survives a new name in the config. Only a hash of it is stored.
     - `territory`: a path, as a tuple of strings, that no other sink may share or lie within.
+    - `invites_votes`: whether a sink is sent suggestions. Default: whether it reads feedback.
     """
 
     name: str

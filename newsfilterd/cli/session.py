@@ -36,3 +36,17 @@ def require_profile(config: Config, name: str | None) -> None:
 
     if name is not None and name not in config.profiles:
         raise ConfigError(f'there is no profile "{name}"; {suggest(name, config.profiles)}')
+
+
+def find_item(runtime: Runtime, written: str) -> int:
+    """Return the item that has this id, or the only one whose id starts so."""
+    from newsfilterd.api import ConfigError
+
+    prefix = written.strip().lower()
+    usable = len(prefix) >= 4 and prefix.isascii()
+    found = runtime.store.items.starting_with(prefix) if usable else []
+    if len(found) > 1:
+        raise ConfigError(f"several ids start with {written}; give more of it")
+    if not found:
+        raise ConfigError(f"no item has the id {written!r}; `newsfilterd list` shows the ids")
+    return found[0]
