@@ -27,6 +27,7 @@ _SAMPLE = 1000
 _RANK = 128
 _LATENT_TERMS = 12_000
 _DOCUMENTS_PER_TOPIC = 8
+_REMEMBERED = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ class StreamBackground:
         rank = min(_RANK, len(documents) // _DOCUMENTS_PER_TOPIC, len(self.latent_terms))
         if rank < 2:
             return self
-        vectors = self.vectors(documents)[:, self.latent_terms]
+        vectors = self._latent_input(documents)
         axes = principal_axes(vectors, rank)
         scales = np.abs(axes).max(axis=1, initial=1e-9) / 127
         return replace(
@@ -107,24 +108,61 @@ class StreamBackground:
         return [unpack(*packed) for packed in self.packed_sample]
 
     def vectors(self, documents: Sequence[Document]) -> csr_array:
-        # Imported here so that commands which only load or store statistics stay quick.
-        from scipy.sparse import csr_array
-
-        lengths = np.array([len(d.terms) for d in documents], np.int32)
-        terms = _joined([d.terms for d in documents]).astype(np.int32)
-        weights = 1 + np.log(_joined([d.counts for d in documents]), dtype=np.float32)
-        weights *= self._idf[terms]
-        rows = np.repeat(np.arange(len(documents)), lengths)
-        weights /= np.repeat(np.sqrt(np.bincount(rows, weights**2, len(documents))), lengths)
-        starts = np.concatenate(([0], np.cumsum(lengths)), dtype=np.int32)
-        return csr_array((weights, terms, starts), shape=(len(documents), TERM_SPACE))
+        weights, terms, starts = self._weighted(documents, self._idf)
+        return _matrix(weights, terms, starts, TERM_SPACE)
 
     def latent(self, documents: Sequence[Document]) -> NDArray[np.float32]:
-        vectors = self.vectors(documents)[:, self.latent_terms]
+        if not len(self.centre):
+            return np.zeros((len(documents), 0), np.float32)
+        known = self._latent_rows
+        if len(known) > _REMEMBERED:
+            known.clear()
+        rows = [known.get(document) for document in documents]
+        if new := [d for d, row in zip(documents, rows, strict=True) if row is None]:
+            found = dict(zip(new, self._project(new), strict=True))
+            known.update(found)
+            rows = [found.get(d, row) for d, row in zip(documents, rows, strict=True)]
+        return np.array(rows, np.float32).reshape(len(documents), len(self.centre))
+
+    def _project(self, documents: Sequence[Document]) -> NDArray[np.float32]:
+        vectors = self._latent_input(documents)
         topics: NDArray[np.float32] = vectors @ self._axes - self.centre
         topics[np.diff(vectors.indptr) == 0] = 0
         topics /= np.maximum(np.linalg.norm(topics, axis=1, keepdims=True), 1e-9)
         return topics
+
+    def _latent_input(self, documents: Sequence[Document]) -> csr_array:
+        """Idf counts twice here: otherwise the first topics are about style, not subject."""
+        idf, columns = self._latent_tables
+        weights, terms, starts = self._weighted(documents, idf)
+        vectors = _matrix(weights, columns[terms], starts, len(self.latent_terms))
+        vectors.eliminate_zeros()
+        return vectors
+
+    @staticmethod
+    def _weighted(
+        documents: Sequence[Document], idf: NDArray[np.float32]
+    ) -> tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.int32]]:
+        lengths = np.array([len(d.terms) for d in documents], np.int32)
+        starts = np.concatenate(([0], np.cumsum(lengths)), dtype=np.int32)
+        terms = _joined([d.terms for d in documents]).astype(np.int32)
+        weights = 1 + np.log(_joined([d.counts for d in documents]), dtype=np.float32)
+        weights *= idf.take(terms)
+        norms = np.sqrt(np.add.reduceat(weights**2, starts[:-1][lengths > 0]))
+        weights /= np.repeat(np.maximum(norms, 1e-9), lengths[lengths > 0])
+        return weights, terms, starts
+
+    @cached_property
+    def _latent_rows(self) -> dict[Document, NDArray[np.float32]]:
+        """Every profile asks for the same batch and sample, and each refit for its examples."""
+        return {}
+
+    @cached_property
+    def _latent_tables(self) -> tuple[NDArray[np.float32], NDArray[np.uint16]]:
+        idf, columns = np.zeros(TERM_SPACE, np.float32), np.zeros(TERM_SPACE, np.uint16)
+        idf[self.latent_terms] = self._idf[self.latent_terms] ** 2
+        columns[self.latent_terms] = np.arange(len(self.latent_terms))
+        return idf, columns
 
     @cached_property
     def _idf(self) -> NDArray[np.float32]:
@@ -141,3 +179,12 @@ class StreamBackground:
 
 def _joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
     return np.concatenate(arrays) if arrays else np.zeros(0, np.uint32)
+
+
+def _matrix(
+    weights: NDArray[np.float32], columns: NDArray[Any], starts: NDArray[np.int32], width: int
+) -> csr_array:
+    # Imported here so that commands which only load or store statistics stay quick.
+    from scipy.sparse import csr_array
+
+    return csr_array((weights, columns, starts), shape=(len(starts) - 1, width))

@@ -16,6 +16,7 @@ _POWER_STEPS = 2
 def principal_axes(vectors: csr_array, rank: int) -> NDArray[np.float32]:
     """Return about the `rank` main directions in which the rows differ, one in each column.
 
+    The stronger ones are longer, so that the weak and noisy ones count for less.
     This is subspace iteration from a seeded start (Halko, Martinsson and Tropp, 2011).
     """
     mean = np.asarray(vectors.mean(axis=0), np.float32)
@@ -23,13 +24,14 @@ def principal_axes(vectors: csr_array, rank: int) -> NDArray[np.float32]:
     rows = np.random.default_rng(0).standard_normal((vectors.shape[0], width), np.float32)
     for _ in range(_POWER_STEPS):
         axes = vectors.T @ (rows - rows.mean(axis=0))
-        rows = _orthonormal(vectors @ axes - mean @ axes)
-    return _orthonormal(vectors.T @ (rows - rows.mean(axis=0)))[:, :rank]
+        rows, _ = _singular(vectors @ axes - mean @ axes)
+    axes, strengths = _singular(vectors.T @ (rows - rows.mean(axis=0)))
+    return axes[:, :rank] * np.sqrt(strengths[:rank])
 
 
-def _orthonormal(columns: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Return the left singular vectors, strongest first: several times as fast as by QR."""
+def _singular(columns: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Return the left singular vectors and values, strongest first: far quicker than by QR."""
     squares, rotation = np.linalg.eigh((columns.T @ columns).astype(np.float64))
     kept = np.flatnonzero(squares > max(squares[-1] * 1e-6, 1e-9))[::-1]
-    basis: NDArray[np.float32] = columns @ (rotation[:, kept] / np.sqrt(squares[kept])).astype("f4")
-    return basis
+    values = np.sqrt(squares[kept]).astype(np.float32)
+    return columns @ (rotation[:, kept].astype(np.float32) / values), values
