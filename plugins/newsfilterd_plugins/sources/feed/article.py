@@ -1,0 +1,41 @@
+"""Replaces a teaser with the article on the page that it links to."""
+
+import logging
+import threading
+
+import trafilatura
+from msgspec.structs import replace
+
+from newsfilterd.api import Item, NewsfilterdError
+from newsfilterd.api.markup import MAX_TAGS, html_to_text
+from newsfilterd_plugins.sources.feed.origin import Origin
+
+MAX_PAGE = 8 * 2**20
+
+_extracting = threading.Lock()  # its parser is shared, and a page's tree is large
+logging.getLogger("trafilatura").setLevel(logging.CRITICAL)  # it logs URLs, and mere misses
+
+
+def with_article(item: Item, origin: Origin) -> Item:
+    if item.url is None:
+        return item
+    page = origin.follow(item.url, "text/html, application/xhtml+xml, */*;q=0.1")
+    if "html" not in page.headers.get("content-type", "html").lower():
+        return item
+    if len(page.body) > MAX_PAGE or page.body.count(b"<") > MAX_TAGS:
+        raise NewsfilterdError("the linked page is too large to look for an article in")
+    with _extracting:
+        html = trafilatura.extract(
+            page.body,
+            url=page.url,
+            output_format="html",
+            include_comments=False,
+            include_formatting=True,
+            include_images=True,
+            include_links=True,
+        )
+    text = html_to_text(html or "")
+    # A paywall or a consent page has less to say than the feed had.
+    if not html or len(text) <= len(item.text or html_to_text(item.html)):
+        return item
+    return replace(item, html=html, text=text, base_url=page.url)

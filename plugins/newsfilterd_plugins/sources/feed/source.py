@@ -1,0 +1,139 @@
+"""Polls one feed, asking for and parsing as little as it can."""
+
+import hashlib
+import re
+import threading
+from collections.abc import Sequence
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from newsfilterd.api import Batch, ConfigError, Context, Cursor, Found, Item, Response
+from newsfilterd_plugins.sources.feed import FeedOptions
+from newsfilterd_plugins.sources.feed.entries import Feed, NoFeed, Unreadable
+from newsfilterd_plugins.sources.feed.origin import Origin, charset
+
+if TYPE_CHECKING:
+    from newsfilterd_plugins.sources.feed.items import Harvest
+
+DISTRUST_AFTER = 24 * 3600  # some servers answer 304 whatever has changed
+LONGEST_REST = 6 * 3600
+_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+
+# Parsing is bound by the interpreter lock, so more at once would only take more memory.
+_parsing = threading.Semaphore(2)
+
+
+class State(msgspec.Struct, omit_defaults=True):
+    """The cursor."""
+
+    validators: dict[str, str] = {}
+    """Request headers, with each byte of the value as one character."""
+    fetched: float = 0.0
+    digest: str = ""
+    ttl: int = 0
+    moved: bool = False
+    memo: dict[str, str] = {}
+
+
+class FeedSource:
+    def __init__(self, options: FeedOptions, context: Context) -> None:
+        self._origin = Origin(options, context)
+        self._now = context.now
+        self.key = self._origin.url
+
+    def poll(self, cursor: Cursor) -> Batch:
+        state = msgspec.convert(cursor or {}, State)
+        now = self._now()
+        validators = state.validators if 0 <= now - state.fetched < DISTRUST_AFTER else {}
+        response = self._origin.fetch(
+            {k: v.encode("latin-1").decode(errors="surrogateescape") for k, v in validators.items()}
+        )
+        items: list[Item] = []
+        warnings = []
+        if response.status != 304:
+            state.validators, state.fetched = _validators(response), now
+            digest = hashlib.sha256(response.body).hexdigest()[:32]
+            if digest != state.digest:
+                feed, (items, state.memo, warnings) = self._read(response, state.memo)
+                state.digest = digest
+                state.ttl = 60 * int(feed.ttl) if re.fullmatch("[0-9]{1,6}", feed.ttl) else 0
+                if feed.unfinished:
+                    state.validators, state.digest = {}, ""
+        if response.moved and not state.moved:
+            warnings.append(self._moved(response))
+        state.moved = response.moved
+        rest = min(max(state.ttl, _max_age(response)), LONGEST_REST)
+        not_before = now + rest if rest and self._origin.is_remote else None
+        return Batch(items, msgspec.to_builtins(state), not_before, warnings=warnings)
+
+    def check(self) -> Sequence[str]:
+        response = self._origin.fetch({})
+        _, (items, _, remarks) = self._read(response, {})
+        if not items:
+            remarks.append("the feed has no entries")
+        if response.moved:
+            remarks.append(self._moved(response))
+        return remarks
+
+    def find(self) -> Sequence[Found]:
+        from newsfilterd_plugins.sources.feed.discovery import find_feeds
+
+        return find_feeds(self._origin)
+
+    def _read(self, response: Response, memo: dict[str, str]) -> tuple[Feed, "Harvest"]:
+        base = self._origin.base(response)
+        with _parsing:
+            from newsfilterd_plugins.sources.feed import document, items
+
+            try:
+                feed = document.read(response.body, base, charset(response))
+            except Unreadable as error:
+                raise Unreadable(_explain(error, response)) from None
+            # With no length announced, only the document shows that the connection broke.
+            framed = response.headers.keys() & {"content-length", "transfer-encoding"}
+            if feed.unfinished and not (feed.entries and (framed or not self._origin.is_remote)):
+                raise Unreadable("the feed was cut short; it will be tried again later")
+            harvest = items.harvest(feed, base, self._now(), memo)
+        if feed.unfinished:
+            harvest.warnings.append("the feed stops half way, so entries may be missing")
+        return feed, harvest
+
+    def _moved(self, response: Response) -> str:
+        where = "" if self._origin.is_secret else f" to {response.url}"
+        return f"the feed has moved for good{where}; it works for as long as the redirect does"
+
+
+class FullTextSource(FeedSource):
+    def enrich(self, item: Item) -> Item:
+        from newsfilterd_plugins.sources.feed.article import with_article
+
+        return with_article(item, self._origin)
+
+
+def build(name: str, options: FeedOptions, context: Context) -> FeedSource:
+    if not options.full_text:
+        return FeedSource(options, context)
+    if find_spec("trafilatura") is None:
+        raise ConfigError("full_text needs an extra: pip install 'newsfilterd[full-text]'")
+    return FullTextSource(options, context)
+
+
+def _explain(error: Unreadable, response: Response) -> str:
+    if isinstance(error, NoFeed) and re.search(rb"(?i)<(!doctype )?html", response.body[:2000]):
+        return "got a web page, not a feed; if that lasts, let `add` find the site's feed"
+    return f"cannot read the feed: {error}; if that lasts, check url or tell the publisher"
+
+
+def _validators(response: Response) -> dict[str, str]:
+    return {
+        request_name: value.encode(errors="surrogateescape").decode("latin-1")
+        for name, request_name in _VALIDATORS.items()
+        if re.fullmatch(r"[^\0\r\n]{1,1000}", value := response.headers.get(name, ""))
+    }
+
+
+def _max_age(response: Response) -> int:
+    age = re.search(r"(?ai)\bmax-age=(\d{1,9})", response.headers.get("cache-control", ""))
+    return int(age[1]) if age else 0
