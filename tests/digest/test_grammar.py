@@ -131,8 +131,9 @@ def test_real_replies_give_the_typed_vote_and_no_other():
         if html:
             body = re.search(r"(?i)<body[^>]*>", html)
             start = body.end() if body else 0
-            rest = re.sub(r"\bHi(?=\s*<)|Hello! How are you\?", "less 2", html[start:])
-            typed = f"{html[:start]}<p>more 1 4</p>{rest}"
+            own, at, quote = html[start:].partition("@")
+            quote = re.sub(r"\b(Hi|Hello)(?=\s*<)|Hello! How are you\?", "less 2", quote)
+            typed = f"{html[:start]}<p>more 1 4</p>{own}{at}{quote}"
             assert said(understand(Message(headers={}, html=typed))) == "m1 m4", name
         read += 1
     assert read > 40
@@ -174,6 +175,14 @@ def test_defused_text_holds_no_command_however_it_is_wrapped(text, width):
     safe = f"{defuse(one_line(text))} 7"
     for line in textwrap.wrap(safe, width, break_long_words=False):
         assert not parse_line(line)
+
+
+@pytest.mark.parametrize(
+    "title", ["less 1", "ＬＥＳＳ ①", "le\u200bss 1", "less " + "-" * 99 + " 1"]
+)
+def test_a_title_that_is_a_command_is_defused(title):
+    assert parse_line(title)
+    assert not parse_line(defuse(title))
 
 
 def test_defusing_leaves_ordinary_text_alone():

@@ -83,14 +83,16 @@ def test_a_list_thread_is_one_entry_under_its_first_message(rig):
 
 def test_a_broken_source_is_named_once(rig):
     rig.past.broken = [Trouble(name, "timed out", rig.now) for name in ("hn", "hn-best")]
-    rig.send(story("n", "", "notice", title="hn-best has stopped working", text="It timed out."))
+    notices = (story(n, "", "notice", title=f"{n} has stopped working") for n in ("hn-best", "hnx"))
+    rig.send(*notices)
     [mail] = rig.saved()
     assert mail.text.count("hn-best") == 1
     assert "hn has not worked since" in mail.text
+    assert "hnx has stopped working" in mail.text
     assert not rig.outbox
 
 
-@pytest.mark.parametrize(("count", "mails"), [(60, 1), (110, 1), (3000, 20)])
+@pytest.mark.parametrize(("count", "mails"), [(30, 1), (90, 1), (400, 5), (3000, 12)])
 def test_html_stays_under_90_kb_and_no_entry_is_dropped(rig, count, mails):
     rig.past.broken = [Trouble(f"feed{n}", "é" * 900, rig.now) for n in range(count // 10)]
     rig.send(
@@ -101,7 +103,7 @@ def test_html_stays_under_90_kb_and_no_entry_is_dropped(rig, count, mails):
     )
     saved = rig.saved()
     assert len(saved) <= mails
-    assert max(len(mail.html.encode()) for mail in saved) < 90_000
+    assert max(len(mail.message.get_body(["html"]).get_payload()) for mail in saved) < 90_000
     listed = [title for mail in saved for title in titles(mail)]
     assert sorted(listed) == sorted(f"Story s{n}" for n in range(count))
     assert listed == [f"Story {entry[0][0]}" for entry in targets(rig)]

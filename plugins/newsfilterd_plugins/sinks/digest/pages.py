@@ -1,10 +1,11 @@
 """Lay a digest out, in as many mails as it takes to keep each one small."""
 
 import textwrap
+from binascii import b2a_qp
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -19,12 +20,13 @@ from newsfilterd_plugins.mail.own import subject_tag
 from newsfilterd_plugins.sinks.digest import wording
 from newsfilterd_plugins.sinks.digest.entries import Entry, by_turns
 
-MAX_HTML = 84_000
-"""Bytes. Gmail cuts a message off near 102 KB, and the transfer encoding adds about a tenth."""
+MAX_HTML = 88_000
+"""Bytes as they are sent. Gmail cuts a message off near 102 KB."""
 
 _SLACK = 600  # for the words that differ between parts
 _TABLE = 60  # the tags around a section's rows
 _MOST_TROUBLES = 12
+_MAILS_WITH_LINKS = 4  # in a longer digest, headlines go without: vote links are half their size
 _WIDTH = 72
 
 
@@ -55,6 +57,10 @@ class Contents:
     troubles: Sequence[tuple[str, str]]
     filtered: int
 
+    @cached_property
+    def stories(self) -> int:
+        return sum(1 for entry in self.entries if entry.section)
+
 
 class Part(NamedTuple):
     """One mail. Numbers run on from part to part."""
@@ -83,10 +89,11 @@ class _Row:
     excerpt: str = ""
     reason: str = ""
     comments_url: str | None = None
+    vote_links: bool = True
 
 
 def lay_out(contents: Contents) -> list[Part]:
-    room = MAX_HTML - _SLACK - len(_render("html", _page(contents, [], 1, 1)).encode())
+    room = MAX_HTML - _SLACK - _size(_render("html", _page(contents, [], 1, 1)))
     pages: list[list[_Row]] = [[]]
     used = 0
     for number, row in enumerate(_rows(contents, room), 1):
@@ -129,6 +136,8 @@ def _rows(contents: Contents, room: int) -> list[_Row]:
         sections.add(row.section)
         full[entry] = row
     rest = [row for entry, row in headlines.items() if entry not in full]
+    if in_headlines > room * _MAILS_WITH_LINKS:
+        rest = [replace(row, vote_links=False) for row in rest]
     return [full[entry] for entry in contents.entries if entry in full] + rest
 
 
@@ -195,10 +204,9 @@ def _page(contents: Contents, rows: Sequence[_Row], part: int, parts: int) -> di
 def _tally(contents: Contents) -> str:
     if contents.quiet:
         return "a quiet week"
-    stories = sum(1 for entry in contents.entries if entry.section)
     counts = [
-        (stories, "story", "stories"),
-        (len(contents.entries) - stories, "suggestion", "suggestions"),
+        (contents.stories, "story", "stories"),
+        (len(contents.entries) - contents.stories, "suggestion", "suggestions"),
     ]
     tally = " and ".join(wording.count(*count) for count in counts if count[0])
     return tally or ("something needs your attention" if contents.troubles else "nothing new")
@@ -218,17 +226,22 @@ def _closing(contents: Contents, part: int, parts: int) -> list[str]:
 
 
 def _row_size(row: _Row, contents: Contents) -> int:
-    return len(_macro("entry")(row, contents.ballot).encode()) + 1
+    return _size(_macro("entry")(row, contents.ballot) + "\n")
+
+
+def _heading_size(section: _Section) -> int:
+    return _size(_macro("heading")(section)) + _TABLE
+
+
+def _size(html: str) -> int:
+    encoded = b2a_qp(html.encode())
+    return len(encoded) + encoded.count(b"\n")  # lines end in CRLF on the way
 
 
 @cache
 def _macro(name: str) -> Callable[..., str]:
     macro: Callable[..., str] = getattr(_templates().get_template("entry.html").module, name)
     return macro
-
-
-def _heading_size(section: _Section) -> int:
-    return len(_macro("heading")(section).encode()) + _TABLE
 
 
 def _render(form: str, page: dict[str, object]) -> str:

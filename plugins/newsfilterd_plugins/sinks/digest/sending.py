@@ -152,16 +152,17 @@ class Sending:
         )
 
     def _troubles(self, notices: Sequence[Delivery]) -> list[tuple[str, str]]:
-        told = [(notice.item.title, notice.item.text) for notice in notices]
-        return list(dict.fromkeys(told)) + [
-            (
-                f"{trouble.source} has not worked since "
-                + wording.short_date(self._schedule.day(trouble.since)),
-                trouble.problem,
-            )
-            for trouble in self._context.history.troubles()
-            if not any(wording.mentions(trouble.source, notice.item) for notice in notices)
+        """List the sources that are broken now, after the notices that are about none of them."""
+        troubles = self._context.history.troubles()
+        lines = [
+            (notice.item.title, notice.item.text)
+            for notice in notices
+            if not any(wording.mentions(trouble.source, notice.item) for trouble in troubles)
         ]
+        for trouble in troubles:
+            since = wording.short_date(self._schedule.day(trouble.since))
+            lines.append((f"{trouble.source} has not worked since {since}", trouble.problem))
+        return lines
 
 
 def _numbered(entry: Entry) -> Numbered:
