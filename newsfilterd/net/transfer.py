@@ -81,7 +81,7 @@ class Transfer:
                 status, peer = curl.getinfo(pycurl.RESPONSE_CODE), curl.getinfo(pycurl.PRIMARY_IP)
                 return Answer(status, _headers(self._lines), self._body.read(), peer)
         except pycurl.error as error:
-            raise self._explain(error.args[0]) from None
+            raise self._explain(int(error.args[0])) from None
         finally:
             curl.close()
 

@@ -13,12 +13,12 @@ _MAIL_DATE = re.compile(
     r"\s*(?:(?:GMT|UTC)?([+-])(\d\d):?(\d\d)|([a-z]*))"
 )
 # feedparser takes most of these for UTC. Names with several meanings, such as IST, are left out.
-_ZONES = {
-    **{"": 0, "Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1},
-    **{"CEST": 2, "MEZ": 1, "MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8},
-    **{"JST": 9, "KST": 9, "AWST": 8, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13, "BRT": -3},
-    **{"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8},
-}
+_ZONES_BY_HOUR = {
+    -8: "PST", -7: "PDT MST", -6: "MDT CST", -5: "CDT EST", -4: "EDT", -3: "BRT",
+    0: "Z UT UTC GMT WET", 1: "WEST BST CET MEZ", 2: "CEST MESZ EET", 3: "EEST MSK",
+    8: "HKT SGT AWST", 9: "JST KST", 10: "AEST", 11: "AEDT", 12: "NZST", 13: "NZDT",
+}  # fmt: skip
+_ZONES = {name: hour for hour, names in _ZONES_BY_HOUR.items() for name in names.split()} | {"": 0}
 
 
 def instant(date: str) -> float | None:

@@ -1,6 +1,7 @@
 """Checks a document against the limits, and hands it to the parser that suits it."""
 
 import re
+from contextlib import suppress
 
 from lxml import etree
 
@@ -12,20 +13,23 @@ MAX_MARKUP = 1_000_000
 """Tags and attributes, or JSON values: each costs far more memory than its few bytes."""
 
 _FORBIDDEN = bytes(set(range(32)) - set(b"\t\n\r"))
-_OTHER_ENCODING = re.compile(rb"""(?i)<\?xml[^>]*encoding\s*=\s*["'](?!utf-8["'])""")
+# A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+_OTHER_ENCODING = re.compile(rb"""(?i)<\?xml[^>]*encoding\s*=\s*["'](?!utf-?(?:8|16|32))""")
+_DECLARATION_END = re.compile(rb"\?(\0{0,3})>\1")
 _PROLOG = re.compile(
     rb"(?s)(?:[^<]++|<\?.*?(?:>|\Z)|<!--.*?(?:-->|\Z)"
     rb"|<!DOCTYPE[^\[>]*+\[.*?(?:\]\s*+>|\Z)|<(?!\w))*+"
 )
+_FEED_TAG = re.compile(rb"(?i)<(?:\w{1,20}:)?(?:rss|feed|rdf|channel)[\s/>]")
 _ROOT = re.compile(rb"<(rss|feed|rdf:RDF)\b")
 
 
 def read(body: bytes, base: str, charset: str = "") -> Feed:
     """`base` is what relative links are relative to, and `charset` what the server declared."""
     document = prepare(body, charset)
-    if not document:
-        raise NoFeed("it is not RSS, Atom or JSON Feed" if body.strip() else "it is empty")
     is_json = document.startswith(b"{")
+    if not is_json and not _FEED_TAG.search(document):
+        raise NoFeed("it is not RSS, Atom or JSON Feed" if body.strip() else "it is empty")
     marks = (b"{", b"[", b",") if is_json else (b"<", b"=")
     if len(document) > MAX_MARKUP and sum(map(document.count, marks)) > MAX_MARKUP:
         raise Unreadable(f"it has more than {MAX_MARKUP:,} tags and attributes, the limit")
@@ -43,17 +47,22 @@ def prepare(body: bytes, charset: str = "") -> bytes:
     if body.startswith(b"{"):
         return body
     if charset not in ("", "utf-8") or _OTHER_ENCODING.match(body) or not _is_utf8(body):
-        from feedparser.encodings import convert_to_utf8
-
-        # Its search for the declaration is slow on a long first line.
-        body = body.replace(b"?>", b"?>\n", 1) if body.startswith(b"<?xml") else body
-        try:
-            body = convert_to_utf8({"content-type": f"application/xml;charset={charset}"}, body, {})
-        except ValueError:
-            raise NoFeed("its encoding cannot be made out") from None
+        body = _recode(body, charset)
     body = body.translate(None, _FORBIDDEN)
     prolog = _PROLOG.match(body)
     return body[prolog.end() if prolog else 0 :]
+
+
+def _recode(body: bytes, charset: str) -> bytes:
+    from feedparser.encodings import convert_to_utf8
+
+    # It searches the first line in worse than linear time, so end that line early.
+    head, ended = _DECLARATION_END.subn(rb"\g<0>\n\1", body[:1000], 1)
+    if ended or b"<?" not in head.replace(b"\0", b""):
+        with suppress(ValueError):
+            headers = {"content-type": f"application/xml; charset={charset}"}
+            return bytes(convert_to_utf8(headers, head + body[1000:], {}))
+    raise NoFeed("its encoding cannot be made out")
 
 
 def _is_utf8(body: bytes) -> bool:

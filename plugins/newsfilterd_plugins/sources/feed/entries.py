@@ -67,4 +67,6 @@ def mend(text: str) -> str:
         return text
     with suppress(UnicodeError):
         text = text.encode("latin-1").decode()
-    return _WINDOWS_ONLY.sub(lambda c: c[0].encode("latin-1").decode("cp1252", "ignore"), text)
+    return _WINDOWS_ONLY.sub(
+        lambda c: c[0].encode("latin-1").decode("cp1252", "ignore") or c[0], text
+    )

@@ -13,7 +13,6 @@ from newsfilterd_plugins.sources.feed.entries import Entry, Feed, Text
 MAX_TITLE = 1_000
 MAX_LIST = 50  # authors, categories or enclosures of one entry
 _MAX_NAME = 200
-_MADE_UP_TITLE = 80
 
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _MARKUP = re.compile(
@@ -37,14 +36,16 @@ def harvest(feed: Feed, base: str, now: float, memo: identity.Memo) -> Harvest:
     author = _people(feed.authors) if feed.typed else ""
     items, traits = [], []
     for entry in feed.entries:
-        item = _item(entry, base, feed.typed)
+        body = _fullest(entry, feed.typed)
+        item = _item(entry, body, base, feed.typed)
         if not (item.title or item.url or item.html or item.text or item.enclosures):
             continue
-        body = "\0".join((item.html, item.text, *(one.url for one in item.enclosures)))
-        traits.append(identity.Traits(entry.id, item.url or "", item.title, item.published, body))
+        # Each parser writes XHTML out in its own way, and keys must not depend on the parser.
+        words = html_to_text(body.value) if "xhtml" in body.media_type else body.value
+        words += "".join(one.url for one in item.enclosures)
+        traits.append(identity.Traits(entry.id, item.url or "", item.title, item.published, words))
         if item.published is not None and not dates.is_plausible(item.published, now):
             item.published = None
-        item.title = item.title or _opening(item)
         item.author = item.author or author
         item.publisher, item.language = publisher, language
         items.append(item)
@@ -69,7 +70,7 @@ def feed_title(feed: Feed) -> str:
     return _title(feed.title, feed.typed)[:_MAX_NAME]
 
 
-def _item(entry: Entry, base: str, typed: bool) -> Item:
+def _item(entry: Entry, body: Text, base: str, typed: bool) -> Item:
     url = _first_url(_addresses(entry), base)
     published = dates.instant(entry.published)
     item = Item(
@@ -81,16 +82,18 @@ def _item(entry: Entry, base: str, typed: bool) -> Item:
         enclosures=_enclosures(entry, base),
         comments_url=_first_url(_discussions(entry), base),
     )
-    texts = [t for t in (*entry.contents, entry.summary) if t and _is_textual(t) and t.value]
-    if texts:
-        # The fullest one. Of two versions of the same words, the one with markup.
-        body = max(texts, key=lambda text: len(text.value) * (1 + _is_html(text, typed)))
-        if _is_html(body, typed):
-            item.html = body.value
-            item.base_url = (body.base != base and web_url(body.base)) or url or web_url(base)
-        else:
-            item.text = clean_text(body.value)
+    if body.value and _is_html(body, typed):
+        item.html = body.value
+        item.base_url = (body.base != base and web_url(body.base)) or url or web_url(base)
+    else:
+        item.text = clean_text(body.value)
     return item
+
+
+def _fullest(entry: Entry, typed: bool) -> Text:
+    """Return the longest text, but of two versions of the same words the one with markup."""
+    texts = [t for t in (*entry.contents, entry.summary) if t and _is_textual(t)]
+    return max(texts, key=lambda t: len(t.value) * (1 + _is_html(t, typed)), default=Text())
 
 
 def _addresses(entry: Entry) -> Iterable[str]:
@@ -133,12 +136,10 @@ def _is_html(text: Text, typed: bool) -> bool:
 
 def _title(title: Text, typed: bool) -> str:
     value = title.value[: 10 * MAX_TITLE]
-    if "xhtml" in title.media_type:
+    if ("html" if typed else "xhtml") in title.media_type:
         value = html_to_text(value)
     elif not typed:
         value = html_to_text(value) if _TITLE_MARKUP.search(value) else _unescaped(value)
-    elif "html" in title.media_type:
-        value = html_to_text(value)
     return one_line(value)[:MAX_TITLE]
 
 
@@ -166,12 +167,3 @@ def _person(author: str) -> str:
 
 def _distinct(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, names)))[:MAX_LIST]
-
-
-def _opening(item: Item) -> str:
-    """Short posts have no title, but mail and lists need one."""
-    words = one_line((item.text or html_to_text(item.html))[: 4 * _MADE_UP_TITLE])
-    if len(words) <= _MADE_UP_TITLE:
-        return words
-    head = words[:_MADE_UP_TITLE]
-    return (head.rpartition(" ")[0] or head) + "…"

@@ -25,6 +25,8 @@ _SMALL = 32_000  # bytes that feedparser gets through in seconds, whatever they 
 _ID_TAG = re.compile(
     rb"(?is)(<!\[CDATA\[.*?(?:\]\]>|\Z))|<((?:\w+:)?(?:guid|id))(?:\s[^<>]*?)?(/?)>"
 )
+_FIRST_ITEM = re.compile(rb"(?=<item[\s>])")
+_FILLER = "newsfilterd-filler"
 _CHARACTER = re.compile(rb"&#(?:[xX]([0-9a-fA-F]+)|([0-9]+));?")
 
 
@@ -39,6 +41,8 @@ def read(document: bytes, base: str) -> Feed:
 
 def parse(document: bytes, base: str) -> Feed | None:
     document = _CHARACTER.sub(_if_character, _ID_TAG.sub(_opaque_id, document))
+    # An entry of our own clears what feedparser would carry from the channel into the first one.
+    document = _FIRST_ITEM.sub(b"<item><guid>%s</guid></item>" % _FILLER.encode(), document, 1)
     try:
         result = feedparser.parse(
             io.BytesIO(document),  # anything but a stream may be opened as a file or URL
@@ -49,16 +53,17 @@ def parse(document: bytes, base: str) -> Feed | None:
     except Exception:  # it raises all sorts on broken input
         return None
     version, channel = result.get("version") or "", result.feed
-    if not result.entries and (not version or document[:5].lower() == b"<html"):
+    entries = [entry for entry in result.entries if not _string(entry, "id").endswith(_FILLER)]
+    if not entries and (not version or document[:5].lower() == b"<html"):
         return None
     return Feed(
         typed=version.startswith("atom"),
-        title=_text(channel.get("title_detail")),
+        title=_field(channel, "title", "text/plain"),
         link=_string(channel, "link"),
         language=_string(channel, "language"),
         ttl=_string(channel, "ttl"),
         authors=_authors(channel),
-        entries=[_entry(entry) for entry in result.entries],
+        entries=[_entry(entry) for entry in entries],
     )
 
 
@@ -73,7 +78,7 @@ def _parse_apart(document: bytes, base: str) -> Feed | None:
         )
     except (subprocess.SubprocessError, OSError):
         raise Unreadable(
-            f"it is ill-formed, and making sense of it failed or took over {TIME_LIMIT} s, the limit"
+            f"it is ill-formed, and reading it failed or took over {TIME_LIMIT} s, the limit"
         ) from None
     feed: Feed | None = msgspec.msgpack.decode(answer.stdout, type=Feed | None)
     return feed
@@ -100,8 +105,8 @@ def _entry(entry: Any) -> Entry:
         comments=_string(entry, "comments"),
         published=_string(entry, "published"),
         updated=_string(entry, "updated"),
-        title=_text(entry.get("title_detail")),
-        summary=_text(entry.get("summary_detail")),
+        title=_field(entry, "title", "text/plain"),
+        summary=_field(entry, "summary", "text/html"),
         contents=[_text(content) for content in _records(entry, "content")],
         links=[
             Link(*(_string(link, key) for key in ("rel", "href", "type", "length")))
@@ -124,12 +129,23 @@ def _records(record: Any, key: str) -> list[Any]:
 
 
 def _authors(record: Any) -> list[str]:
-    return [mend(_string(a, "name") or _string(a, "email")) for a in _records(record, "authors")]
+    names = [_string(one, "name") or _string(one, "email") for one in _records(record, "authors")]
+    if len(names) == 1 and "@" in _string(record, "author"):
+        names = [_string(record, "author")]  # feedparser cuts longer domains in two
+    return [mend(name) for name in names]
+
+
+def _field(record: Any, key: str, usual_type: str) -> Text:
+    detail = record.get(f"{key}_detail")
+    if not isinstance(detail, dict):
+        return Text()
+    if detail.get("value") == record.get(key):
+        return _text(detail)
+    # The detail is that of a namesake further in, such as a picture's title.
+    return Text(_string(record, key), usual_type, _string(detail, "base"))
 
 
 def _text(detail: Any) -> Text:
-    if not isinstance(detail, dict):
-        return Text()
     value, media_type = _string(detail, "value"), _string(detail, "type")
     if media_type == "application/xhtml+xml":
         value = value.replace("</br>", "")  # to an HTML parser, a second break

@@ -14,7 +14,8 @@ from newsfilterd_plugins.sources.feed.entries import Entry, Feed, Link, Text, me
 
 Element: TypeAlias = Any
 
-_XML = "{http://www.w3.org/XML/1998/namespace}"
+_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _ABOUT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
 _PREFIXES = {
     "http://backend.userland.com/rss": "",
@@ -74,29 +75,24 @@ def read(document: bytes, base: str) -> Feed:
     parser = etree.XMLParser(
         resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
     )
-    root = etree.fromstring(document, parser)
-    kind = root.tag.rpartition("}")[2]
-    if kind not in ("rss", "feed", "RDF"):
+    root = next(etree.fromstring(document, parser).iter("{*}rss", "{*}feed", "{*}RDF"), None)
+    if root is None:
         raise Unsure
-    reader = _Reader(Feed(typed=kind == "feed", language=root.get(f"{_XML}lang", "")))
-    reader.has_bases = b"base=" in document
-    reader.channel(root, reader.base_of(root, base))
+    kind = root.tag.rpartition("}")[2]
+    language = "" if kind == "RDF" else root.get(_LANGUAGE, "")
+    reader = _Reader(Feed(typed=kind == "feed", language=language))
+    reader.channel(root, _base(root, base))
     return reader.feed
 
 
 class _Reader:
     def __init__(self, feed: Feed) -> None:
         self.feed = feed
-        self.has_bases = True
         self._roles: dict[str, str] = {}
         # These three are about the entry being read.
         self._depths: dict[str, int] = {}
         self._titled_at: int | None = None
         self._has_content = False
-
-    def base_of(self, element: Element, outer: str) -> str:
-        own = self.has_bases and (element.get(f"{_XML}base") or element.get("base"))
-        return _resolve(outer, own) if own else outer
 
     def role(self, element: Element) -> str:
         tag = element.tag
@@ -110,7 +106,7 @@ class _Reader:
     def channel(self, parent: Element, outer_base: str) -> None:
         feed = self.feed
         for element in parent:
-            role, base = self.role(element), self.base_of(element, outer_base)
+            role, base = self.role(element), _base(element, outer_base)
             if role == "entry":
                 entry = Entry(id=element.get(_ABOUT, ""))
                 self._depths, self._titled_at, self._has_content = {}, None, False
@@ -132,10 +128,11 @@ class _Reader:
     def _fill(self, entry: Entry, parent: Element, outer_base: str, depth: int) -> None:
         for element in parent:
             role = self.role(element)
-            base = self.base_of(element, outer_base) if self.has_bases else outer_base
+            if not role and not len(element):
+                continue
+            base = _base(element, outer_base)
             if not role:
-                if len(element):
-                    self._fill(entry, element, base, depth + 1)
+                self._fill(entry, element, base, depth + 1)
             elif role == "category":
                 term = element.get("term") or element.get("text") or mend(_own_text(element))
                 entry.categories.append(term or element.get("label", ""))
@@ -184,6 +181,11 @@ class _Reader:
     def _author(self, element: Element) -> str:
         parts = {self.role(part): _plain(part) for part in element}
         return parts.get("name") or parts.get("email") or mend(_own_text(element))
+
+
+def _base(element: Element, outer: str) -> str:
+    own = element.get(_BASE)
+    return _resolve(outer, own) if own else outer
 
 
 def _own_text(element: Element) -> str:

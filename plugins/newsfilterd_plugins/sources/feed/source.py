@@ -51,7 +51,7 @@ class FeedSource:
             {k: v.encode("latin-1").decode(errors="surrogateescape") for k, v in validators.items()}
         )
         items: list[Item] = []
-        warnings = []
+        warnings: list[str] = []
         if response.status != 304:
             state.validators, state.fetched = _validators(response), now
             digest = hashlib.sha256(response.body).hexdigest()[:32]
