@@ -76,6 +76,8 @@ def record(runtime: Runtime, vote: Vote) -> list[str]:
         if seq is None:
             if not (id and vote.item and profiles) or vote.kind == "undo":
                 return []
+            if not (vote.item.title or vote.item.text or vote.item.html):
+                return []  # its keys alone teach nothing
             item = tidy(vote.item, id, runtime.now(), "")
             [seq] = store.items.add([item], None, private=True)
         return [
