@@ -14,17 +14,21 @@ from newsfilterd.api.sources import Item, Mail
 
 MAX_MESSAGE_BYTES = 64 << 20
 MAX_HEADER_BYTES = 1 << 20
+"""Of a message and its parts together."""
 MAX_PARTS = 10_000
+MAX_MULTIPARTS = 256
 MAX_BODY_CHARACTERS = 1_000_000
 """Only so much of a body is read. The message is still kept, and delivered, whole."""
 NO_SUBJECT = "(no subject)"
 TOO_LARGE = f"it is larger than {MAX_MESSAGE_BYTES >> 20} MB"
 
+_HARMLESS_BYTES = 32 << 10
+_MAX_ENCODED_WORDS = 2000
 _MAX_FIELD = 2000
 _MAX_REFERENCES = 100
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:\r?\n)*+(?:From (?! *:)[^\n]*\n)?")
 _HEADER_END = re.compile(rb"\n\r?\n")
-_BOUNDARY = re.compile(rb'(?i)boundary[*0\s]{0,9}=\s{0,9}(?:"([^"\r\n]{0,70})|([^\s;]{0,70}))')
+_BOUNDARY = re.compile(rb'(?i)boundary(?:\*|\s*+=\s*+(?:"([^"\r\n]{0,70})|([^\s;]{0,70})))')
 _BRACKETED = re.compile(r"<([^<>]{1,998})>")
 _ADDRESS = re.compile(r'[^\s<>,;"()]{1,64}@[^\s<>,;"()]{1,255}')
 
@@ -46,7 +50,7 @@ class Message(Struct, frozen=True, kw_only=True):
 def parse_message(raw: bytes) -> Message:
     """Raise `NewsfilterdError` for what is no mail, or is past a limit."""
     raw = _without_preamble(raw)
-    body_start = _check_limits(raw)
+    _check_limits(raw)
     parsed = _parse(raw)
     headers = {name.lower(): values[0] for name, values in reversed(parsed.headers.items())}
     if not any(name.isascii() and name.replace("-", "").isalnum() for name in headers):
@@ -69,7 +73,7 @@ def parse_message(raw: bytes) -> Message:
         content = (plain[: MAX_BODY_CHARACTERS // 2] + html[: MAX_BODY_CHARACTERS // 2]).encode()
         identity += [attachment.filename for attachment in parsed.attachments]
     else:
-        content = raw[body_start:]
+        content = _HEADER_END.split(raw, 1)[-1]
         identity.append(headers.get("received", ""))
     digest = hashlib.sha256("\0".join(identity).encode().translate(None, b" \t\r\n") + b"\0")
     digest.update(content.translate(None, b" \t\r\n"))
@@ -164,19 +168,33 @@ def _without_preamble(raw: bytes) -> bytes:
     return raw[preamble.end() :] if preamble else raw
 
 
-def _check_limits(raw: bytes) -> int:
-    """Return where the body starts."""
+def _check_limits(raw: bytes) -> None:
+    """Refuse what would cost the parser minutes or gigabytes, by looking at each part's headers."""
     if len(raw) > MAX_MESSAGE_BYTES:
         raise NewsfilterdError(TOO_LARGE)
-    end = _HEADER_END.search(raw, 0, MAX_HEADER_BYTES)
-    if not end and len(raw) > MAX_HEADER_BYTES:
-        raise NewsfilterdError(f"its headers are larger than {MAX_HEADER_BYTES >> 20} MB")
-    if len(raw) > 3 * MAX_PARTS and raw.count(b"\n--") > MAX_PARTS:
-        # Patches and SQL have such lines too, so look closer.
-        boundaries = {b"\n--" + (match[1] or match[2] or b"") for match in _BOUNDARY.finditer(raw)}
-        if len(boundaries) > 100 or sum(map(raw.count, boundaries)) > MAX_PARTS:
-            raise NewsfilterdError(f"it has more than {MAX_PARTS:,} parts")
-    return end.end() if end else len(raw)
+    if len(raw) <= _HARMLESS_BYTES:
+        return
+    start = encoded_words = 0
+    room = MAX_HEADER_BYTES
+    boundaries: set[bytes] = set()
+    next_part = None
+    for _ in range(MAX_PARTS):
+        blank = _HEADER_END.search(raw, start)
+        end = blank.start() if blank else len(raw)
+        room -= end - start
+        encoded_words += raw.count(b"=?", start, end)
+        if room < 0 or encoded_words > _MAX_ENCODED_WORDS:
+            raise NewsfilterdError("its headers are too large")
+        if found := {b"".join(spelling) for spelling in _BOUNDARY.findall(raw, start, end)}:
+            boundaries |= found
+            if len(boundaries) > MAX_MULTIPARTS:
+                raise NewsfilterdError(f"it nests more than {MAX_MULTIPARTS} multiparts")
+            next_part = re.compile(rb"\n--(?:%b)(?!--)" % b"|".join(map(re.escape, boundaries)))
+        part = next_part and next_part.search(raw, end)
+        if not part:
+            return
+        start = part.end()
+    raise NewsfilterdError(f"it has more than {MAX_PARTS:,} parts")
 
 
 def _parse(raw: bytes) -> mime.PyLazyMail | mime.PyMailMetadata:

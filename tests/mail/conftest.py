@@ -1,9 +1,12 @@
+import math
 import time
 
 import pytest
 
+from newsfilterd.testing.context import make_context
 from newsfilterd_plugins.mail.imap import ImapMailbox
 from newsfilterd_plugins.mail.maildir import MaildirMailbox
+from tests.mail.driver import Driver
 from tests.mail.helpers import MaildirUser
 
 
@@ -36,3 +39,11 @@ def connect(request):
 @pytest.fixture
 def mailbox(user, connect):
     return connect(user)
+
+
+@pytest.fixture
+def drive(connect, tmp_path):
+    def drive(user, backlog=math.inf, **options):
+        return Driver(user, make_context(tmp_path, backlog=backlog), connect(user), **options)
+
+    return drive

@@ -93,3 +93,10 @@ class MaildirUser:
         for file, raw in self.messages(folder).items():
             file.unlink()
             self.add(folder, b"X-TUID: %d\n" % next(_serial) + raw.replace(b"\r\n", b"\n"))
+
+
+def source_toml(user, folder="Lists", name="letters"):
+    """Return the config for a source on the user's mailbox. More keys may follow it."""
+    if isinstance(user, MaildirUser):
+        return f'[sources.{name}]\ntype = "maildir"\npath = "{user.path(folder)}"\n'
+    return f'{user.toml()}[sources.{name}]\ntype = "imap"\naccount = "home"\nfolder = "{folder}"\n'

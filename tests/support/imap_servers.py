@@ -17,6 +17,8 @@ import trustme
 HOST = "127.0.0.1"
 PASSWORD = "sesame-sësame"
 TOKEN = "an-access-token"
+MAX_APPEND = 5 << 20
+"""Dovecot refuses a larger message."""
 
 LAYOUTS = {
     "flat": {},
@@ -58,6 +60,12 @@ userdb {{
 mail_location = maildir:~/Maildir
 mail_fsync = never
 mail_max_userip_connections = 50
+mail_plugins = quota
+plugin {{
+  quota = count
+  quota_vsizes = yes
+  quota_max_mail_size = {max_append}B
+}}
 imap_capability = {capabilities}
 namespace inbox {{
   inbox = yes
@@ -173,6 +181,7 @@ class Dovecot(Server):
             host=HOST,
             password=PASSWORD,
             token=TOKEN,
+            max_append=MAX_APPEND,
             uid=self.owner[0],
             gid=self.owner[1],
             login_user=login_user,

@@ -19,6 +19,7 @@ from newsfilterd.api import (
     Cursor,
     Delivery,
     Item,
+    Mail,
     NewsfilterdError,
     Outcome,
     Sent,
@@ -80,6 +81,8 @@ class Triage:
         self._lock = threading.Lock()
         self._last: Sequence[Sequence[str]] = ((), ())
         """The latest views, packed, so that `set_aside` need not read every header again."""
+        self._state: Cursor = {}
+        """What the latest reading found."""
 
     def note_arrivals(self, items: Sequence[Item]) -> None:
         """Give new mail a home, in case the user moves it before the next reading."""
@@ -93,6 +96,7 @@ class Triage:
     ) -> Sequence[Outcome]:
         with self._lock:
             kept, aside = self._look(mailbox, folder, later, self._last)
+            rescued = self._once_set_aside()
             moving = {}
             for delivery in deliveries:
                 location = delivery.item.mail.location if delivery.item.mail else ""
@@ -101,7 +105,7 @@ class Triage:
                 # without MOVE that was cut short leaves two copies: the user may have moved one
                 # back, and it must not be copied again.
                 copied = mark in aside.copies or (delivery.retry and kept.copies[mark] > 1)
-                if kept.by_ref.get(ref) == mark and not copied:
+                if kept.by_ref.get(ref) == mark and not copied and mark not in rescued:
                     moving[ref] = mark
             if moving:
                 self._write(moving.values(), _UNKNOWN)
@@ -121,6 +125,7 @@ class Triage:
             state = {**state, "later": list(later), "views": self._last, "taken_in": journal}
             before = [_View(*view) for view in stored]
             if not journal and [view.packed for view in before] == [view.packed for view in now]:
+                self._state = state
                 return Votes(cursor=state)
 
             moved, state["strays"] = self._compare(before, now, journal, state.get("strays"))
@@ -132,7 +137,15 @@ class Triage:
                 *_votes("less", mailbox, later, now[1], moved[_LATER]),
             ]
             state["returned"] = pack(returned - moved[_LATER] | moved[_KEPT])
+            self._state = state
             return Votes(votes, state)
+
+    def _once_set_aside(self) -> set[str]:
+        """Mail that the user fetches from there stays, even if the source has never seen it."""
+        aside = _View(*self._state.get("views", ((), ()))[1])
+        strays = map(str.split, unpack(self._state.get("strays")))
+        left = (mark for mark, home, _ in strays if home == _LATER)
+        return {*aside.copies, *left, *unpack(self._state.get("returned"))}
 
     def _compare(
         self,
@@ -210,6 +223,8 @@ def _votes(
 
     for _, raw in mailbox.fetch(folder, [ref for ref, m in view.by_ref.items() if m in marks]):
         try:
-            yield Vote(kind=kind, item=Item(keys=(parse_message(raw or b"").key,)))
+            key = parse_message(raw or b"").key
         except NewsfilterdError:
             continue  # it never became an item either
+        # Without its text, mail that the source never brought cannot become an example.
+        yield Vote(kind=kind, item=Item(keys=(key,), mail=Mail()))

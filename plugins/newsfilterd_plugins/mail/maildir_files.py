@@ -37,33 +37,27 @@ def create(path: Path) -> bool:
 
 def stamp(path: Path) -> str:
     """Return a text that any change alters, or "" if the last change is too recent to tell."""
-    now = time.time_ns()
-    states = [os.stat(path / part) for part in ("new", "cur")]
-    latest = max(state.st_ctime_ns for state in states)
-    # A second change within one tick of the file system's clock leaves the times as they are.
-    tick = 50_000_000 if latest % 10_000_000 else 2_100_000_000
-    if now - latest < tick:
-        return ""
-    return " ".join(f"{state.st_ino}:{state.st_mtime_ns}:{state.st_ctime_ns}" for state in states)
+    state, settled = _state(path)
+    return state if settled else ""
 
 
 def list_messages(path: Path) -> dict[Ref, str]:
     """Return each message's file, relative to `path`.
 
     A file that is renamed while its directory is read can be missed. So read again until nothing
-    changed meanwhile, or two readings agree; failing that, keep all that any reading saw.
+    changed meanwhile; failing that, keep all that any reading saw.
     """
     seen: dict[Ref, str] = {}
     previous = None
     for _ in range(ATTEMPTS):
-        before = stamp(path)
+        before, settled = _state(path)
         found = {
             _ref(name): f"{part}/{name}"
             for part in ("new", "cur")
             for name in os.listdir(path / part)
             if not name.startswith(".")
         }
-        if found == previous or (before and before == stamp(path)):
+        if before == _state(path)[0] and (settled or found == previous):
             return found
         seen |= found
         previous = found
@@ -129,6 +123,17 @@ def sync(path: Path | str) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _state(path: Path) -> tuple[str, bool]:
+    """Return the directories' times, and whether the next change is sure to alter them."""
+    now = time.time_ns()
+    states = [os.stat(path / part) for part in ("new", "cur")]
+    latest = max(state.st_ctime_ns for state in states)
+    # A second change within one tick of the file system's clock leaves the times as they are.
+    tick = 50_000_000 if latest % 10_000_000 else 2_100_000_000
+    times = " ".join(f"{state.st_ino}:{state.st_mtime_ns}:{state.st_ctime_ns}" for state in states)
+    return times, now - latest >= tick
 
 
 def _sync_all(paths: Sequence[str]) -> None:

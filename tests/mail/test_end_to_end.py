@@ -1,0 +1,214 @@
+"""Mail sources through the real command line."""
+
+import random
+import shutil
+import subprocess
+import time
+
+import pytest
+
+from tests.mail.helpers import mail, source_toml, subjects
+from tests.support.data import corpus
+from tests.support.imap_servers import HOST
+
+SINK = '[sinks.out]\ntype = "folder"\nmaildir = "out"\n'
+RULES = '[profiles.p]\nsources = ["letters"]\nclassifier = "all"\nnever = ["dull"]\nexplore = 0\n'
+TRIAGE = 'move_rejected_to = "Later"\n'
+
+
+def feedback(home):
+    return {row["title"]: row["feedback"] for row in home.decisions() if row["feedback"]}
+
+
+def delivered(home):
+    return list(home.path.glob("out/.News.p/new/*"))
+
+
+def test_without_triage_the_folder_stays_as_it_was(user, home):
+    folder = "Gelöscht & alt"
+    user.add(folder, mail("first"), mail("dull one"))
+    user.add(folder, mail("starred"), flags=["\\Flagged", "\\Seen"])
+    user.add(folder, mail("deleted"), flags=["\\Deleted"])
+    home.configure(source_toml(user, folder) + RULES + SINK)
+    home.cycle()
+    user.add(folder, mail("second"), mail("dull two"))
+    before = user.snapshot(folder)
+    home.cycle()
+    assert user.snapshot(folder) == before
+    assert len(delivered(home)) == 3
+
+    user.add(folder, mail("third"))
+    user.renumber(folder)
+    home.cycle()
+    assert len(delivered(home)) == 4
+
+
+def test_triage_moves_rejects_and_learns_from_the_user_s_moves(user, home):
+    user.add("Lists", mail("dull but old"))
+    user.add("Sent", mail("question", from_=user.address))
+    home.configure(source_toml(user) + TRIAGE + RULES + SINK)
+    home.cycle()
+    answer = mail("dull answer", in_reply_to="<question@example.com>")
+    user.add("Lists", mail("dull one"), mail("dull two"), mail("kept"), answer)
+    home.cycle()
+    assert subjects(user, "Later") == ["dull one", "dull two"]
+    assert feedback(home) == {}
+
+    user.move("Later", "dull one", "Lists")
+    user.move("Lists", "kept", "Later")
+    home.cycle()
+    assert feedback(home) == {"dull one": "more", "kept": "less"}
+    user.renumber("Lists")
+    home.cycle()
+    assert subjects(user, "Later") == ["dull two", "kept"]
+
+
+def test_clearing_other_mail_away_teaches_nothing(maildir, home):
+    maildir.add("Lists", mail("digest", x_newsfilterd_delivery="abcdefghij234567"))
+    home.configure(source_toml(maildir) + TRIAGE + RULES + SINK)
+    home.cycle()
+    maildir.move("Lists", "digest", "Later")
+    home.cycle()
+    assert home.decisions() == []
+
+
+def test_moves_teach_the_classifier_what_to_set_aside(imap, home):
+    words = {
+        "kernel": "scheduler filesystem patch driver memory locking regression syscall",
+        "sale": "discount coupon shoes bargain shipping voucher clearance fashion",
+    }
+    chance = random.Random(1)
+
+    def arrive(numbers):
+        for topic in words:
+            for n in numbers:
+                body = " ".join(chance.choices(words[topic].split(), k=30))
+                imap.add("Lists", mail(f"{topic} {n}", body, from_=f"{topic}@example.com"))
+
+    profile = '[profiles.p]\nsources = ["letters"]\n'
+    home.configure(source_toml(imap) + TRIAGE + profile + SINK)
+    imap.create("Lists")
+    home.cycle()
+    arrive(range(12))
+    home.cycle()
+    assert subjects(imap, "Later") == []  # too little to go on
+    home.run("more", *(row["id"] for row in home.decisions() if "kernel" in row["title"]))
+    home.run("less", *(row["id"] for row in home.decisions() if "sale" in row["title"]))
+    arrive([20, 21])
+    home.cycle()
+    assert subjects(imap, "Later") == ["sale 20", "sale 21"]
+
+
+def test_one_message_in_two_folders_is_one_item_with_one_judgement(imap, home):
+    second = '[sources.all]\ntype = "imap"\naccount = "home"\nfolder = "All"\n'
+    rules = RULES.replace('"letters"', '"letters", "all"')
+    home.configure(source_toml(imap) + TRIAGE + second + rules + SINK)
+    imap.create("Lists"), imap.create("All")
+    home.cycle()
+    imap.add("Lists", mail("labelled"))
+    imap.copy("Lists", "labelled", "All")
+    home.cycle()
+    imap.move("Lists", "labelled", "Later")
+    home.cycle()
+    assert [(row["title"], row["feedback"]) for row in home.decisions()] == [("labelled", "less")]
+    assert len(delivered(home)) == 1
+
+
+def test_a_source_that_reads_the_sink_s_folder_makes_no_loop(imap, home):
+    imap.add("Lists", mail("one"))
+    imap.create("News/p")
+    loop = '[sources.loop]\ntype = "imap"\naccount = "home"\nfolder = "News/p"\n'
+    sink = '[sinks.out]\ntype = "folder"\naccount = "home"\n'
+    home.configure(
+        source_toml(imap) + loop + RULES.replace('"letters"', '"letters", "loop"') + sink
+    )
+    home.cycle(), home.cycle()
+    assert (len(imap.messages("News/p")), len(home.decisions())) == (1, 1)
+
+
+def test_check_online_says_what_to_mend_and_changes_nothing(imap, home):
+    imap.create("Lists")
+    folders = imap.folders()
+    home.configure(source_toml(imap) + TRIAGE + RULES + SINK)
+    assert "Later will be created" in home.run("check", "--online").stdout
+    assert imap.folders() == folders
+
+    home.configure(source_toml(imap, "Lits") + RULES + SINK)
+    result = home.run("check", "--online", status=1)
+    assert "has no folder Lits; it has: INBOX, Lists" in result.stdout + result.stderr
+
+
+def test_a_refused_login_is_tried_once_by_all_who_share_the_account(dovecot, relay, home):
+    traffic = relay(dovecot)
+    dovecot.password = "a-wrong-password"
+    sink = '[sinks.out]\ntype = "folder"\naccount = "home"\n'
+    home.configure(source_toml(dovecot) + TRIAGE + RULES + sink)
+    errors = home.cycle(status=1).stderr
+    assert "token_command" in errors
+    assert dovecot.password not in errors
+    assert traffic.connections == 1
+
+
+@pytest.mark.parametrize("user", ["maildir", "flat", "no-move"], indirect=True)
+def test_killing_triage_at_random_loses_no_mail(user, home):
+    user.create("Lists")
+    home.configure(source_toml(user) + TRIAGE + RULES + SINK)
+    home.cycle()
+    titles = []
+
+    def arrive():
+        new = [f"{kind} {len(titles)} {n}" for n in range(5) for kind in ("dull", "fine")]
+        titles.extend(new)
+        user.add("Lists", *map(mail, new))
+
+    arrive()
+    started = time.monotonic()
+    home.cycle()
+    duration = time.monotonic() - started
+    chance = random.Random(7)
+    for _ in range(5):
+        arrive()
+        with subprocess.Popen(home.command("run", "--once"), stderr=subprocess.DEVNULL) as process:
+            time.sleep(duration * chance.uniform(0.6, 1.0))
+            process.kill()
+    home.cycle()
+    kept, later = subjects(user, "Lists"), subjects(user, "Later")
+    assert set(kept + later) == set(titles)
+    assert later == sorted(title for title in titles if "dull" in title)
+    assert feedback(home) == {}
+
+
+def test_a_move_on_the_server_reaches_a_maildir_through_mbsync(dovecot, maildir, home):
+    if not shutil.which("mbsync"):
+        pytest.skip("needs mbsync")
+    settings = home.path / "mbsyncrc"
+    settings.write_text(
+        f"IMAPStore far\nHost {HOST}\nPort {dovecot.server.port}\nSSLType None\n"
+        f"AuthMechs PLAIN\nUser {dovecot.name}\nPass {dovecot.password}\n\n"
+        f"MaildirStore near\nInbox {maildir.root}\nSubFolders Maildir++\n\n"
+        "Channel all\nFar :far:\nNear :near:\nPatterns *\nCreate Both\nExpunge Both\nSyncState *\n"
+    )
+
+    def sync_and_cycle():
+        subprocess.run(["mbsync", "-q", "-c", settings, "all"], check=True, capture_output=True)
+        home.cycle()
+
+    dovecot.create("Lists")
+    home.configure(source_toml(maildir) + TRIAGE + RULES + SINK)
+    sync_and_cycle()
+    dovecot.add("Lists", mail("dull"), mail("kept"))
+    sync_and_cycle(), sync_and_cycle()
+    assert (subjects(dovecot, "Later"), feedback(home)) == (["dull"], {})
+    dovecot.move("Later", "dull", "Lists")
+    sync_and_cycle()
+    assert (subjects(maildir, "Lists"), feedback(home)) == (["dull", "kept"], {"dull": "more"})
+
+
+def test_all_real_mail_becomes_items(maildir, home):
+    files = [*corpus("mail/mime").iterdir(), *corpus("spamassassin").glob("*/*.txt")]
+    maildir.add("Lists", *(file.read_bytes() for file in files))
+    home.configure(source_toml(maildir) + RULES + SINK, backlog="all")
+    assert "passed over" not in home.cycle().stderr
+    rows = home.decisions()
+    assert len(files) - 20 < len(rows) <= len(files)  # a few of the samples are one mail twice
+    assert all(row["title"] for row in rows)
