@@ -188,6 +188,8 @@ def test_a_title_that_is_a_command_is_defused(title):
 def test_defusing_leaves_ordinary_text_alone():
     text = "More or less wireless 5G, for 3 m² more than before"
     assert defuse(text) == text
+    assert defuse("Tips and more", following="The Paper") == "Tips and more"
+    assert defuse("Tips and more", following="① TV") != "Tips and more"
 
 
 @pytest.mark.parametrize(

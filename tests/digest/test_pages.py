@@ -160,6 +160,7 @@ def test_no_line_of_a_digest_is_a_command_however_it_is_wrapped(tmp_path_factory
     ("item", "expected"),
     [
         (Item(title="Big news", text="Comments"), ""),
+        (Item(text="By Ann\n\nIt happened on a Monday in May."), "By Ann · It happened"),
         (Item(title="Big news", text="Big news\n\nIt happened on a Monday in May."), "It happened"),
         (Item(title="Rust 2", text="Rust 2 is out, with much to like."), "Rust 2 is out"),
         (

@@ -7,6 +7,7 @@ if all of it is understood, and reading ends where a quote without `>` marks beg
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
 Verb: TypeAlias = Literal["more", "less", "undo"]
@@ -95,13 +96,18 @@ def parse_line(line: str) -> list[Command]:
     return commands if position == len(line) and all(c.first <= c.last for c in commands) else []
 
 
-def defuse(text: str) -> str:
-    """Return text that looks the same, of which no part is a command however it is wrapped."""
+def defuse(text: str, following: str = "") -> str:
+    """Return text that looks the same, in which no command starts however it is wrapped.
+
+    Unless it is known what is `following`, a number is assumed.
+    """
     if not text.isascii():
         folded = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
         if folded != text and _LOOKALIKE.search(folded):
             text = folded
-    return _LOOKALIKE.sub(_JOINER, text)
+    starts = [match.start() for match in _LOOKALIKE.finditer(f"{text} {_plain(following)}")]
+    cuts = [0, *(start for start in starts if start < len(text)), len(text)]
+    return _JOINER.join(text[start:end] for start, end in pairwise(cuts))
 
 
 def _plain(line: str) -> str:

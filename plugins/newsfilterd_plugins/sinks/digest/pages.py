@@ -143,26 +143,28 @@ def _rows(contents: Contents, room: int) -> list[_Row]:
 
 def _headline(entry: Entry, contents: Contents) -> _Row:
     item = entry.lead.item
+    byline = wording.byline(entry)
     return _Row(
         entry=entry,
         section=_Section(f"{_section(entry, contents).title}, in brief", short=True),
         number=len(contents.entries),  # for now the widest, to measure by
         item_id=item.id,
-        title=wording.title(item),
+        title=wording.title(item, 400, following=byline),
         url=web_url(item.url or ""),
-        byline=wording.byline(entry),
+        byline=byline,
     )
 
 
 def _in_full(row: _Row, contents: Contents) -> _Row:
     lead = row.entry.lead
+    comments_url = web_url(lead.item.comments_url or "")
     return replace(
         row,
         section=_section(row.entry, contents),
         byline=row.byline if row.entry.section else f"{row.byline} · for {_name(lead.profile)}",
         excerpt=wording.excerpt(lead.item),
         reason=wording.shown(lead.reason, 160),
-        comments_url=web_url(lead.item.comments_url or ""),
+        comments_url=comments_url if comments_url != row.url else None,
     )
 
 

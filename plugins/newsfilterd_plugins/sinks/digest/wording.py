@@ -18,28 +18,30 @@ _LEARNED = {"more": "Noted, more like", "less": "Noted, less like", "undo": "Vot
 _QUOTED = re.compile(r"(?m)^(?:.*:\n+(?=>)|>.*)")
 _LINK = re.compile(r"(?m)^(?:\w+ ){0,2}\w+: *https?://\S+$|[<(\[]?https?://\S+")
 _RULE = re.compile(r"[-=_*~#]{3,}|(?:[\u034f\u00ad\u200b-\u200d] ?){2,}")
+_HEADING_END = re.compile(r"(?<=\w) ?\n\s*\n")
 _SENTENCES = re.compile(r".*(?:\w{3}[.!?][\"”’)]?(?= )|[。！？])")
 
 
-def shown(text: str, limit: int) -> str:
+def shown(text: str, limit: int, following: str = "") -> str:
     """Return untrusted text as one line of bounded length that cannot be taken for a vote."""
     text = one_line(text[: limit * 4])
     if len(text) > limit:
         words = text[:limit].rpartition(" ")[0]
-        text = (words if len(words) > limit * 0.7 else text[:limit]).rstrip(" ,;:.-–—") + "…"
-    return defuse(text)
+        text = (words if len(words) > limit * 0.7 else text[:limit]).rstrip(" ,;:.-–—·") + "…"
+    return defuse(text, following)
 
 
-def title(item: Item, limit: int = 300) -> str:
-    return shown(item.title, limit) or shown(item.text, min(limit, 90)) or "(no title)"
+def title(item: Item, limit: int, following: str = "") -> str:
+    return shown(item.title, limit, following) or shown(item.text, min(limit, 90)) or "(no title)"
 
 
 def excerpt(item: Item) -> str:
     text = item.text[:4000]
-    text = one_line(_RULE.sub(" ", _LINK.sub("", _QUOTED.sub("", text) if item.mail else text)))
+    text = _RULE.sub(" ", _LINK.sub("", _QUOTED.sub("", text) if item.mail else text))
+    text = one_line(_HEADING_END.sub(" · ", text.strip()))
     rest = text.removeprefix(one_line(item.title))
     if not rest[:2].strip().islower():  # unless the title is just how the first sentence begins
-        text = rest.lstrip(" .:-–—|")
+        text = rest.lstrip(" .:-–—|·")
     if len(text) > _EXCERPT:
         sentences = _SENTENCES.match(text[:_EXCERPT])
         text = sentences[0] if sentences and sentences.end() > _EXCERPT / 2 else text
@@ -53,8 +55,9 @@ def byline(entry: Entry) -> str:
         parts.append(shown(item.author, 40))
     if entry.messages > 1:
         parts.append(f"{entry.messages} messages")
-    if item.comments_url and item.url and _site(item.url) != _site(item.comments_url):
-        parts.append(shown(_site(item.url), 40))  # an aggregator's name says little of the link
+    site, forum = _site(item.url or ""), _site(item.comments_url or "")
+    if forum and not forum.endswith(site):  # an aggregator's name says little of the link
+        parts.append(shown(site, 40))
     if others := entry.other_publishers:
         parts.append("also in " + listing([shown(name, 40) for name in others], 3))
     if profiles := [shown(delivery.profile, 40) for delivery in entry.shown[1:]]:
