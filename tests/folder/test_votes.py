@@ -118,7 +118,7 @@ STORIES = {
     "into a topic of another profile": [
         ("move linux watch/go", "less linux, more watch, topic watch/go"),
         ("move watch/go More", "more watch"),
-        ("move More watch/go", "undo watch"),
+        ("move More watch/go", "topic watch/go, undo watch"),
         ("move watch/go Less", "less watch"),
         ("move Less watch/rust", "topic watch/rust, undo watch"),
         ("move watch/rust watch", ""),

@@ -5,6 +5,7 @@ A scan sees states, not moves. So the cursor keeps where each message was, and o
 
 import logging
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 import msgspec
 
@@ -95,32 +96,31 @@ class _Reading:
         origin = origin_of(headers, self._history)
         if not origin and own.is_own(headers):  # a notice, a digest, or a reply to one
             return
-        seen = last or away
         state = self._state(now)
         first_home = self._first_home(origin, state)
-        before = self._state(seen) if seen else State((first_home,) if first_home else ())
+        seen = last or away or self._as_delivered(first_home)
+        before = self._state(seen)
         home = settle(self._current(self._old.homes.get(key)) or first_home, before)
+        judge = partial(opinions, delivered=bool(origin), returned=bool(away))
 
         halfway = self._old.halfway.get(key)
         if origin and not home:  # its profile is gone, or has a new name that nothing links to it
             said = []
         elif halfway and self._completes(halfway, before, state):
             start, home = self._state(halfway.before), self._current(halfway.home)
-            told = opinions(start, before, home, delivered=bool(origin))
-            said = [
-                o for o in opinions(start, state, home, delivered=bool(origin)) if o not in told
-            ]
+            counted = judge(start, before, home)
+            said = [opinion for opinion in judge(start, state, home) if opinion not in counted]
         else:
-            said = opinions(before, state, home, delivered=bool(origin), returned=bool(away))
+            said = judge(before, state, home)
             if len(state.places) > len(before.places) > 0 and not away:
-                start_seen = seen or Sighting(
-                    (self._tree.name(self._tree.folder(before.places[0])),)
-                )
-                self.new.halfway[key] = Halfway(start_seen, home, self._now + MOVE_TIME)
+                self.new.halfway[key] = Halfway(seen, home, self._now + MOVE_TIME)
 
         self.new.homes.pop(key, None)
         if (home := settle(home, state)) and home != first_home:
             self.new.homes[key] = home
+            if home.topic and Opinion("undo", home.profile) in said:
+                # An undo also withdraws a topic correction, which the folder still shows.
+                said = list(dict.fromkeys([*said, Opinion("topic", *home)]))
         if said:
             yield from self._cast(key, origin, said)
 
@@ -169,6 +169,9 @@ class _Reading:
             kin = (p for p in state.places if isinstance(p, Home) and p.profile == home.profile)
             return next(kin, home)
         return home
+
+    def _as_delivered(self, home: Home | None) -> Sighting:
+        return Sighting(tuple(name for name, place in self._places.items() if place == home)[:1])
 
     def _current(self, home: Home | None) -> Home | None:
         name = home and self._tree.current_name(home.profile)

@@ -17,7 +17,7 @@ _BOUNDARY = "=_newsfilterd"  # quoted-printable text cannot hold "=_"
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _BODY_CONTROLS = bytes({*range(32), 127} - {9, 10})
-_PLAIN_WORD = re.compile(r"(?!.*=\?)[!-~]{1,66}").fullmatch
+_PLAIN = re.compile(r"(?!.*=\?)[!-~]{1,66}+(?: [!-~]{1,66}+)*+").fullmatch
 _ATOM = re.compile(r"(?!.*=\?)[\w!#$%&'*+/=?^`{|}~-]{1,66}", re.ASCII).fullmatch
 _QUOTABLE = re.compile(r"(?!.*=\?)[ !#-\[\]-~]{1,66}").fullmatch
 _LINE = re.compile(rf".{{1,{_WIDTH - 1}}}(?= |$)| ?[^ ]+")
@@ -44,7 +44,7 @@ def header_lines(headers: Mapping[str, str]) -> bytes:
 
 def subject(text: str) -> str:
     """Return any text as the value of a free-text header."""
-    return _encode_words(_words(text), _PLAIN_WORD)
+    return text if not text or _PLAIN(text) else _encode_words(_words(text), _PLAIN)
 
 
 def address(name: str, mailbox: str) -> str:
@@ -89,6 +89,8 @@ def _field(name: str, value: str) -> str:
         return f"{name}: {value}\n"
     # Some readers take a fold before the first word for a part of the value.
     first, *rest = value.split() or [""]
+    if not rest:
+        return f"{name}: {first}\n"
     lines = _LINE.findall(" ".join([f"{name}:\0{first}", *rest]))
     return "\n".join(lines).replace("\0", " ") + "\n"
 

@@ -3,6 +3,7 @@
 import re
 from binascii import crc32
 from datetime import tzinfo
+from functools import lru_cache
 from html import escape
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ SUGGESTION = "[Suggestion] "
 
 _LONGEST_FIELD = 500
 _FOOTER = "\n\n-- \n"
+_WORD = re.compile(r"[!-~]{1,900}")
 _HEADER_END = re.compile(rb"\n(?=\r?\n)")
 _FIELD = rb"(?im)^(?:%b)[ \t]*:.*\n(?:[ \t].*\n)*+"
 # The state of the mail where it lay: some servers and clients would take it for the copy's flags.
@@ -39,9 +41,9 @@ def to_mail(delivery: Delivery, root: str, timezone: tzinfo) -> bytes:
     item = delivery.item
     if item.mail and item.mail.raw:
         return _copy(delivery, item.mail)
-    sender = "newsfilterd" if delivery.kind == "notice" else _short(item.publisher or item.author)
+    sender = "newsfilterd" if delivery.kind == "notice" else item.publisher or item.author
     headers = {
-        "From": compose.address(sender, _address(sender)),
+        "From": _from(sender),
         "Subject": _subject(delivery),
         "Date": compose.date(date_of(item), timezone),
         **_marks(delivery),
@@ -83,6 +85,7 @@ def _copy(delivery: Delivery, mail: Mail) -> bytes:
     split = end.end() if end else len(mail.raw)
     head = _DROPPED.sub(b"", mail.raw[:split].rstrip(b"\r\n") + b"\n")
     added = _marks(delivery) | _thread(mail)
+    added["X-Newsfilterd-Reason"] = compose.subject(_short(delivery.reason))
     if delivery.kind == "suggestion":
         head = _SUBJECT.sub(b"", head)
         added["Subject"] = _subject(delivery)
@@ -97,7 +100,6 @@ def _marks(delivery: Delivery) -> dict[str, str]:
         own.ITEM_HEADER: delivery.item.id if delivery.profile else "",
         own.PROFILE_HEADER: compose.subject(delivery.profile),
         TOPIC_HEADER: compose.subject(delivery.topic or ""),
-        "X-Newsfilterd-Reason": compose.subject(_short(delivery.reason)),
     }
 
 
@@ -111,7 +113,7 @@ def _ids(ids: tuple[str, ...]) -> str:
 
 
 def _fits_a_line(word: str) -> bool:
-    return re.fullmatch(r"[!-~]{1,900}", word) is not None
+    return _WORD.fullmatch(word) is not None
 
 
 def _short(text: str) -> str:
@@ -127,12 +129,14 @@ def _subject(delivery: Delivery) -> str:
     return compose.subject(SUGGESTION * (delivery.kind == "suggestion") + _title(delivery.item))
 
 
-def _address(sender: str) -> str:
-    """Each feed has its own, as clients group and name senders by address."""
+@lru_cache(maxsize=256)
+def _from(sender: str) -> str:
+    """Each feed has its own address, as clients group and name senders by it."""
+    sender = _short(sender)
     name = "-".join(re.findall("[a-z0-9]+", sender.lower()))[:30].strip("-")
     if not name or not sender.isascii():
         name = f"{name or 'feed'}-{crc32(sender.encode()):x}"
-    return f"{name}@{own.DOMAIN}"
+    return compose.address(sender, f"{name}@{own.DOMAIN}")
 
 
 def _byline(item: Item) -> str:
