@@ -120,9 +120,9 @@ def test_ntfy_limits(delivery):
 @pytest.mark.parametrize(
     ("options", "advice"),
     [
-        ({"url": "hooks.example/T0P-SECRET"}, "sinks.chat.url must be a whole http"),
+        ({"url": "hooks.example/T0P-SECRET"}, "url must be a whole http"),
         ({"url": "https://ntfy.example/", "format": "ntfy"}, "must end in the topic"),
-        ({"secret": "whsec_T0P-SECRET"}, "sinks.chat.secret must be base64"),
+        ({"secret": "whsec_T0P-SECRET"}, "secret must be base64"),
     ],
 )
 def test_mistakes_are_named_without_their_values(make_sink, options, advice):

@@ -31,7 +31,7 @@ class Endpoint:
 
         address = web_url(options.url.reveal())
         if not address:
-            raise ConfigError(f"{options.url.key} must be a whole http:// or https:// address")
+            raise ConfigError("url must be a whole http:// or https:// address")
         url = urlsplit(address)
         self.host = url.netloc.rpartition("@")[2]
         self.origin = f"{url.scheme}://{self.host}/"
@@ -39,7 +39,7 @@ class Endpoint:
         if self._format == "ntfy":
             path, _, topic = url.path.rstrip("/").rpartition("/")
             if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", topic):
-                raise ConfigError(f"{options.url.key} must end in the topic: https://ntfy.sh/TOPIC")
+                raise ConfigError("url must end in the topic: https://ntfy.sh/TOPIC")
             url = url._replace(path=path + "/")
             self._fields["topic"] = topic
             if options.secret:
@@ -71,7 +71,7 @@ def _signing_key(secret: Secret) -> bytes:
         key = b"" if text.startswith("whsec_") else text.encode()
     if not key:
         raise ConfigError(
-            f"{secret.key} must be base64 after whsec_; make one with "
+            "secret must be base64 after whsec_; make one with "
             "`echo whsec_$(openssl rand -base64 32)`"
         )
     return key
