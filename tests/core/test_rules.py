@@ -1,0 +1,59 @@
+import pytest
+
+from newsfilterd.api import Item, Mail
+from newsfilterd.rules import Rule
+
+ITEM = Item(
+    title="[Sponsored] Bcachefs and C++ in 東京都のLinux会議",
+    text="The page\ncache in Spain. U\u0308ber alles.",
+    url="https://video.example/shorts/1",
+    categories=("File Systems",),
+    source="lwn",
+    publisher="Weekly News",
+    author="Linus T",
+    mail=Mail(sender="lt@kernel.example"),
+)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "BCACHEFS",
+        "page cache",
+        "c++",
+        "über",
+        "東京",
+        "linux",
+        "/bca.hefs/",
+        "title:[sponsored]",
+        "url:/shorts/",
+        "Category:file systems",
+        "source:lwn",
+        "source:weekly news",
+        "from:linus",
+        "from:@kernel.example",
+    ],
+)
+def test_matches(written):
+    assert Rule(written).matches(ITEM)
+
+
+@pytest.mark.parametrize(
+    "written", ["ai", "cachefs", "bca.hefs", "title:spain", "url:/sho.ts/", "from:lin", "shorts"]
+)
+def test_does_not_match(written):
+    assert not Rule(written).matches(ITEM)
+
+
+def test_never_outranks_always_which_outranks_the_classifier(world):
+    world.configure('[profiles.news]\nalways = ["kernel"]\nnever = ["sponsored"]')
+    world.publish("Kernel news", "Sponsored kernel news", "Gardening")
+    world.cycle()
+    assert {(r["title"], r["accepted"], r["reason"]) for r in world.listed()} == {
+        ("Kernel news", True, "rule"),
+        ("Sponsored kernel news", False, "rule"),
+        ("Gardening", True, "explore"),
+    }
+    assert (
+        "never “sponsored”" in world.run("why", world.record("Sponsored kernel news")["id"]).stdout
+    )

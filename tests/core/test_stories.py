@@ -1,0 +1,82 @@
+import pytest
+
+ALL = '[profiles.news]\nclassifier = "all"\n'
+TITLE = "Harbour bridge reopens after storm repairs"
+TEXT = (
+    "The bridge over the harbour opened to traffic again on Monday, three weeks after a storm tore "
+    "away part of its deck. Engineers replaced twelve cables and say that the crossing is safe. "
+    "The council expects the bill to reach 4 million, most of which the insurer will pay."
+)
+URL = "https://paper.example/2026/harbour-bridge-reopens"
+OTHER = "https://other.example/story/77123"
+
+
+def publish_both(world, title, text, url, config=ALL):
+    world.configure(config, feeds="ab")
+    world.publish(TITLE, text=TEXT, url=URL)
+    world.publish(title, text=text, url=url, feed="b")
+    world.cycle()
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "url"),
+    [
+        (TITLE, TEXT, URL.replace("https://", "http://www.") + "/?utm_source=rss&fbclid=1"),
+        ("They finally fixed it", "Comments", URL),
+        (f"{TITLE} - The Paper", TEXT, OTHER),
+        (TITLE.upper(), TEXT[:130] + "…", OTHER),
+    ],
+    ids=["tracking", "aggregator", "syndicated", "teaser"],
+)
+def test_one_story_is_delivered_once_and_names_its_other_source(world, title, text, url):
+    publish_both(world, title, text, url)
+    assert sorted(record["reason"] for record in world.listed()) == ["classifier", "duplicate"]
+    [mail], [twin] = world.mail(), world.listed("--rejected")
+    assert f"Also in: {twin['source']}" in mail.get_body(("plain",)).get_content()
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "url"),
+    [
+        (TITLE.replace("Harbour", "Railway"), TEXT, OTHER),
+        (TITLE, TEXT.replace("4 million", "9 million"), OTHER),
+        (f"{TITLE}, part 2", TEXT, OTHER),
+        (TITLE, "A different town has a different bridge, and its own reporter. " * 3, OTHER),
+        (TITLE, TITLE, OTHER),
+        ("Why we should have built a tunnel", "My own long opinion on the matter. " * 9, URL),
+        (TITLE, "Page two", URL + "?page=2"),
+    ],
+    ids=["one word", "figure", "sequel", "text", "no text", "commentary", "query"],
+)
+def test_different_items_are_never_merged(world, title, text, url):
+    publish_both(world, title, text, url)
+    assert len(world.mail()) == 2
+
+
+@pytest.mark.parametrize("url", ["https://paper.example/", URL])
+def test_a_link_that_many_entries_share_merges_nothing(world, url):
+    world.configure(ALL, feeds="ab")
+    world.publish("Monday's notes", "Tuesday's notes", url=url)
+    world.publish("Wednesday's notes", "Thursday's notes", url=url, feed="b")
+    assert world.cycle().delivered == 4
+
+
+def test_each_profile_gets_the_story_from_the_source_that_it_reads(world):
+    second = '[profiles.second]\nclassifier = "all"\nsources = ["b"]\n'
+    publish_both(world, TITLE, TEXT, URL, ALL + second)
+    assert (len(world.mail()), len(world.mail("second"))) == (1, 1)
+
+
+@pytest.mark.parametrize("config", ["", ALL + "per_day = 5"], ids=["suggested", "under per_day"])
+def test_no_way_of_delivering_repeats_a_story(world, config):
+    publish_both(world, TITLE, TEXT, URL, config)
+    assert len(world.mail()) == 1
+
+
+def test_a_feed_that_moves_repeats_nothing(world):
+    world.configure(ALL)
+    world.publish(TITLE, text=TEXT, url=URL)
+    world.cycle()
+    world.entries["b"] = world.entries["a"]
+    world.configure(ALL, feeds="b")
+    assert world.cycle().delivered == 0
