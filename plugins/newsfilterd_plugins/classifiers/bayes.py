@@ -32,11 +32,11 @@ class Chi2Bayes:
 
     def __init__(self, options: BayesOptions) -> None:
         self._options = options
-        self.learns = options.adapt != "static"
         self.follows_stream = self.teaches_itself = options.adapt in ("self", "confident")
 
     def fit(self, training: Training, background: Background, previous: Model | None) -> Model:
-        judged = [e for e in training.examples if self.learns or not e.judged_at]
+        static = self._options.adapt == "static"
+        judged = [e for e in training.examples if not (static and e.judged_at)]
         learner = Learner(self._options, training.labels, background)
         learner.stand_in(_stand_ins(judged, background) if training.filtering else [])
         learner.start([example for example in judged if not example.judged_at])
@@ -88,9 +88,7 @@ class Chi2Bayes:
         """
         if self._options.adapt == "self":
             return [training.labels] * len(documents)
-        witness = AlphaBeta(AlphaBetaOptions())
-        verdicts = witness.score(witness.fit(training, background, None), documents, background)
-        return [[verdict.label] for verdict in verdicts]
+        return [[label] for label in _by_neighbours(training, documents, background)]
 
     def _basis(self, training: Training, background: Background) -> bytes:
         """Digest all that the guesses follow from, besides the stream."""
@@ -151,8 +149,24 @@ def _worth(examples: Sequence[Example], training: Training) -> tuple[list[Docume
 
 
 def _stand_ins(examples: Sequence[Example], background: Background) -> list[Document]:
-    """Dislikes are near misses: alone, a few would make the rest of the stream look wanted."""
+    """Return random items to count as unwanted, leaving out those close to a like.
+
+    Dislikes are near misses: alone, a few would make the rest of the stream look wanted.
+    """
     judged = {example.document.id for example in examples}
     dislikes = sum(example.label == UNWANTED for example in examples)
     unjudged = [document for document in background.sample if document.id not in judged]
-    return unjudged[: max(STAND_INS - dislikes, 0)]
+    drawn = unjudged[: max(STAND_INS - dislikes, 0)]
+    training = Training(labels=(WANTED, UNWANTED), examples=examples[-STAND_INS:])
+    labels = _by_neighbours(training, drawn, background)
+    return [document for document, label in zip(drawn, labels, strict=True) if label != WANTED]
+
+
+def _by_neighbours(
+    training: Training, documents: Sequence[Document], background: Background
+) -> list[str | None]:
+    if not documents:
+        return []
+    witness = AlphaBeta(AlphaBetaOptions())
+    model = witness.fit(training, background, None)
+    return [verdict.label for verdict in witness.score(model, documents, background)]

@@ -38,7 +38,7 @@ def _inverse(margin: Floats, total: float) -> Floats:
 def decay(kind: str, ages: NDArray[Any], window: int) -> Floats:
     """Return the weight of buckets of the given ages; the latest has age 0."""
     if kind == "linear":
-        return np.maximum(0, 1 - ages / window)
+        return np.where(ages < window, 1 - ages / window, 0.0)
     return np.where(ages <= window, np.exp(-ages) if kind == "exponential" else 1.0, 0.0)
 
 
@@ -92,7 +92,7 @@ class Buckets:
         return self._sums(self.vectors, self.classes, self._row_weights())
 
     def _row_weights(self) -> Floats:
-        return np.append(self.weights, 1.0)[self.ages]
+        return np.take(np.append(self.weights, 1.0), self.ages)
 
     def _table(
         self, vectors: csr_array, classes: NDArray[Any], weights: Floats

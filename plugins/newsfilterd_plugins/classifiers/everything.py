@@ -14,7 +14,6 @@ from newsfilterd.api import (
     Training,
     Verdict,
 )
-from newsfilterd_plugins.classifiers import KnnOptions
 
 
 class Everything:
@@ -42,6 +41,6 @@ class Everything:
 
 
 def _sorter() -> Classifier:
-    from newsfilterd_plugins.classifiers.neighbours import Knn
+    from newsfilterd_plugins.classifiers.logistic.classifier import Logistic
 
-    return Knn(KnnOptions())
+    return Logistic(Options())
