@@ -38,11 +38,12 @@ def add(
     """
     from newsfilterd.api import ConfigError, redact
     from newsfilterd.subscriptions import editing, finding
-    from newsfilterd.subscriptions.feeds import Feed, FeedList, Subscribed, address
+    from newsfilterd.subscriptions.feeds import Feed, FeedList, address
 
     path = config_path()
-    feed, others = Feed(finding.locate(url, path)), []
-    subscribed = Subscribed(editing.listed(editing.read_config(path), path))
+    feed = Feed(finding.locate(url, path))
+    others: list[Feed] = []
+    subscribed = editing.subscribed_in(path)
     if not offline and not subscribed.find(feed.url):
         feed, *others = finding.discover(feed.url, path)
     if name is not None and not subscribed.find(feed.url):
@@ -89,7 +90,7 @@ def export(file: Path | None, with_logins: bool) -> None:
     from newsfilterd.subscriptions.feeds import without_login
 
     config = open_config()
-    feeds = editing.listed(editing.read_config(config.path), config.path)
+    feeds = editing.subscribed_in(config.path).feeds
     for feed in feeds:
         bare = without_login(feed.url)
         if not with_logins:
@@ -133,7 +134,7 @@ def print_outcome(outcome: Outcome) -> None:
 
 def _print_remarks(outcome: Outcome) -> None:
     from newsfilterd import locks
-    from newsfilterd.subscriptions.feeds import without_login
+    from newsfilterd.subscriptions.feeds import some, without_login
 
     for remark in outcome.remarks:
         _warn(remark)
@@ -142,8 +143,7 @@ def _print_remarks(outcome: Outcome) -> None:
     config = outcome.config
     read = set().union(*(profile.sources for profile in config.profiles.values()))
     if unread := [feed.name for feed in outcome.added if feed.name not in read]:
-        more = f" and {len(unread) - 3} more" if len(unread) > 3 else ""
-        _warn(f"no profile reads {', '.join(unread[:3])}{more}; see the profiles' `sources`")
+        _warn(f"no profile reads {some(unread)}; see the profiles' `sources`")
     has_login = any(without_login(feed.url) != feed.url for feed in outcome.added)
     if has_login and config.path.stat().st_mode & stat.S_IROTH:
         _warn(f"{config.path} now holds a login, and others can read it; chmod 600 it")

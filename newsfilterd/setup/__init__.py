@@ -1,0 +1,1 @@
+"""What `init` asks, and the config that it writes."""

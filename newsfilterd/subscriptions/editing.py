@@ -1,0 +1,118 @@
+"""Reads the feeds in a config, and adds to them."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from newsfilterd.api import ConfigError, redact
+from newsfilterd.api.markup import one_line
+from newsfilterd.config import Config, parse_config
+from newsfilterd.config.tables import TableReader
+from newsfilterd.config.uses import SHORTHAND_SOURCE, UseReader
+from newsfilterd.files import read_text
+from newsfilterd.registry import Registry
+from newsfilterd.subscriptions import saving
+from newsfilterd.subscriptions.feeds import Feed, FeedList, Subscribed, some
+from newsfilterd.subscriptions.toml import table
+
+
+@dataclass
+class Outcome:
+    text: str
+    config: Config
+    added: list[Feed]
+    known: list[Feed]
+    remarks: list[str]
+
+
+def subscribe(path: Path, wanted: FeedList, starter: str) -> Outcome:
+    """Add to the config at `path`, or to `starter` if there is none."""
+    with saving.sole_editor(path):
+        before = read_text(path) if path.exists() else starter
+        outcome = extend(before, path, wanted)
+        if outcome.added and path.exists():
+            saving.append(path, outcome.text.removeprefix(before))
+        elif outcome.added:
+            saving.create(path, outcome.text)
+    return outcome
+
+
+def extend(text: str, path: Path, wanted: FeedList) -> Outcome:
+    """Return the config `text` with a table for each new feed. Raises if that is not valid."""
+    subscribed, checker = _subscribed(text, path), _Checker(path)
+    added, known, untagged, tables = [], [], [], []
+    for feed in wanted.merged():
+        if present := subscribed.find(feed.url):
+            known.append(present)
+            if not feed.tags.keys() <= present.tags.keys():
+                untagged.append(present.name or redact(present.url))
+        elif problem := checker.problem(values := _values(feed)):
+            wanted.skip(feed.url, problem)
+        else:
+            feed.name = subscribed.name(feed)
+            added.append(feed)
+            tables.append(table(("sources", feed.name), values))
+    if untagged:
+        wanted.remarks.append(f"{some(untagged)}: no tags were added; edit them in the config")
+    extended = "\n".join([text if text[-1:] in ("", "\n") else f"{text}\n", *tables])
+    try:
+        config = parse_config(extended, path)
+    except ConfigError as error:
+        parse_config(text, path)  # a mistake that was there before speaks for itself
+        advice = "nothing was changed; write each source under a heading [sources.NAME]"
+        raise ConfigError(*error.problems, advice) from None
+    return Outcome(extended, config, added, known, wanted.remarks)
+
+
+def subscribed_in(path: Path) -> Subscribed:
+    return _subscribed(read_text(path) if path.exists() else "", path)
+
+
+def require_valid(source: dict[str, Any], path: Path) -> None:
+    if problem := _Checker(path).problem(source):
+        raise ConfigError(problem)
+
+
+def _subscribed(text: str, path: Path) -> Subscribed:
+    """The config need not be valid yet: a profile may name a tag that only the new feeds have."""
+    try:
+        document = tomllib.loads(text)
+        tables = document.get("sources", {})
+        feeds = [Feed(url.strip()) for url in document.get("feeds", ()) if url.strip()]
+        for name, values in tables.items():
+            if values.get("type", SHORTHAND_SOURCE) == SHORTHAND_SOURCE:
+                homepage = one_line(values.get("homepage", ""))
+                feed = Feed(values["url"].strip(), values.get("title", ""), homepage, name=name)
+                feed.add_tags(values.get("tags", ()))
+                feeds.append(feed)
+    except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
+        parse_config(text, path)  # which names the mistake
+        raise
+    return Subscribed(feeds, tables)
+
+
+def _values(feed: Feed) -> dict[str, Any]:
+    values = {
+        "type": SHORTHAND_SOURCE,
+        "url": feed.url,
+        "title": feed.title,
+        "homepage": one_line(feed.homepage),
+        "tags": list(feed.tags.values()),
+        "backlog": feed.backlog,
+        "proxy": feed.proxy,
+    }
+    return {key: value for key, value in values.items() if value}
+
+
+class _Checker:
+    """Checks one source alone, so that a bad address does not stop an import."""
+
+    def __init__(self, path: Path) -> None:
+        self._reader = TableReader(path.parent)
+        self._uses = UseReader(self._reader, Registry())
+
+    def problem(self, source: dict[str, Any]) -> str:
+        self._reader.problems.clear()
+        self._uses.source("", source, "", 0)
+        return "; ".join(self._reader.problems)
