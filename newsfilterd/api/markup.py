@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 MAX_TAGS = 50_000
 MAX_DEPTH = 256
 MAX_URL = 8_000
-_FEW_TAGS = 1_000  # too few to be costly, however they nest
+_FEW_STYLES, _FEW_TAGS = 1_000, 5_000  # too few to be costly, however they nest
 
 # Controls other than white space, and the marks that reverse text or that nobody sees.
 _UNPRINTABLE = re.compile(
@@ -95,8 +95,10 @@ def html_to_text(html: str) -> str:
             node.insert_after(mark)
     paragraphs = (
         "\n".join(filter(None, map(one_line, paragraph.split(LINE))))
+        if LINE in paragraph
+        else one_line(paragraph)
         for paragraph in tree.text().split(PARAGRAPH)
-        if not paragraph.isspace()
+        if paragraph and not paragraph.isspace()
     )
     return "\n\n".join(filter(None, paragraphs))
 
@@ -144,10 +146,16 @@ def _printable(text: str) -> str:
 def _bounded(html: str) -> str:
     """Flatten absurd nesting and cut absurd length: HTML parsers take quadratic time on them."""
     html = html.encode(errors="ignore").translate(None, _CONTROLS).decode()
-    if html.count("<") <= _FEW_TAGS:
-        return html
-    # A parser reopens every unclosed style in each paragraph, but at most three that look alike.
-    html = _STYLED.sub(r"<\1>", "<".join(html.split("<", MAX_TAGS + 1)[: MAX_TAGS + 1]))
+    tags = html.count("<")
+    if tags > MAX_TAGS:
+        html = "<".join(html.split("<", MAX_TAGS + 1)[:-1])
+    if tags > _FEW_STYLES:
+        # Each paragraph reopens every unclosed style, but at most three that look alike.
+        html = _STYLED.sub(r"<\1>", html)
+    return _flattened(html) if tags > _FEW_TAGS else html
+
+
+def _flattened(html: str) -> str:
     unclosed: dict[str, int] = {}
     depth = 0
 

@@ -39,6 +39,10 @@ class Client:
         """A copy of the hosts that asked for a pause, each with the time when it ends."""
         return self._hosts.holds()
 
+    def keep_holds(self, holds: Mapping[str, float]) -> None:
+        """Take over the `holds` of an earlier client."""
+        self._hosts.keep(holds)
+
     def close(self) -> None:
         """Call off all requests, present and future, within about a second."""
         self._closed = True

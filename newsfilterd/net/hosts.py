@@ -44,6 +44,10 @@ class Hosts:
             }
             return dict(self._holds)
 
+    def keep(self, holds: Mapping[str, float]) -> None:
+        with self._lock:
+            self._holds = {**holds, **self._holds}
+
     def hold(self, host: str, headers: Mapping[str, str]) -> Unavailable:
         """Note a wish for a pause, and return the error that tells of it."""
         now = self._now()

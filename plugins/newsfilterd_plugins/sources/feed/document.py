@@ -6,7 +6,7 @@ from contextlib import suppress
 from lxml import etree
 
 from newsfilterd_plugins.sources.feed import jsonfeed, quick
-from newsfilterd_plugins.sources.feed.entries import Feed, NoFeed, Unreadable
+from newsfilterd_plugins.sources.feed.entries import ROOT, Feed, NoFeed, Unreadable
 
 MAX_ENTRIES = 25_000
 MAX_MARKUP = 1_000_000
@@ -21,7 +21,6 @@ _PROLOG = re.compile(
     rb"|<!DOCTYPE[^\[>]*+\[.*?(?:\]\s*+>|\Z)|<(?!\w))*+"
 )
 _FEED_TAG = re.compile(rb"(?i)<(?:\w{1,20}:)?(?:rss|feed|rdf|channel)[\s/>]")
-_ROOT = re.compile(rb"<(rss|feed|rdf:RDF)\b")
 
 
 def read(body: bytes, base: str, charset: str = "") -> Feed:
@@ -80,7 +79,7 @@ def _read_xml(document: bytes, base: str) -> Feed:
     except etree.XMLSyntaxError as error:
         if "Excessive depth" in str(error):
             raise Unreadable("it is nested more than 256 deep, the limit") from None
-        root = _ROOT.match(document)
+        root = ROOT.match(document)
         unfinished = root is not None and b"</" + root[1] not in document
     except quick.Unsure:
         pass

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from newsfilterd.api import NewsfilterdError
 
+ROOT = re.compile(rb"<(rss|feed|rdf:RDF)[\s>]")
 _WINDOWS_ONLY = re.compile("[\x80-\x9f]")
 
 

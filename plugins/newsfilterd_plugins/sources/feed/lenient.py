@@ -10,6 +10,7 @@ import feedparser
 import msgspec
 
 from newsfilterd_plugins.sources.feed.entries import (
+    ROOT,
     Entry,
     Feed,
     Link,
@@ -40,6 +41,9 @@ def read(document: bytes, base: str) -> Feed:
 
 
 def parse(document: bytes, base: str) -> Feed | None:
+    is_page = document[:5].lower() == b"<html"
+    if root := ROOT.search(document):  # a page around the feed would lend it its title
+        document = document[root.start() :]
     document = _CHARACTER.sub(_if_character, _ID_TAG.sub(_opaque_id, document))
     # An entry of our own clears what feedparser would carry from the channel into the first one.
     document = _FIRST_ITEM.sub(b"<item><guid>%s</guid></item>" % _FILLER.encode(), document, 1)
@@ -54,7 +58,7 @@ def parse(document: bytes, base: str) -> Feed | None:
         return None
     version, channel = result.get("version") or "", result.feed
     entries = [entry for entry in result.entries if not _string(entry, "id").endswith(_FILLER)]
-    if not entries and (not version or document[:5].lower() == b"<html"):
+    if not entries and (not version or is_page):
         return None
     return Feed(
         typed=version.startswith("atom"),

@@ -203,24 +203,27 @@ def _text(element: Element, usual_type: str, base: str) -> Text:
     media_type = _TYPES.get("text" if declared == "plain" else declared, declared)
     if media_type not in _TYPES.values() or element.get("mode") == "base64":
         raise Unsure
-    if len(element) or media_type == _TYPES["xhtml"]:
-        if media_type != _TYPES["xhtml"] and (len(element) == 1 and element[0].tag.endswith("div")):
+    value = element.text or ""
+    if media_type == _TYPES["xhtml"]:
+        value = escape(value, quote=False) + _markup(element)
+    elif len(element):  # HTML that was not escaped
+        if element[0].tag.endswith("div"):
             raise Unsure
-        return Text(mend(_markup(element).strip()), _TYPES["xhtml"], base)
-    return Text(mend((element.text or "").strip()), media_type, base)
+        value, media_type = value + _markup(element), _TYPES["xhtml"]
+    return Text(mend(value.strip()), media_type, base)
 
 
 def _markup(parent: Element) -> str:
-    """Write XHTML as HTML, which knows neither prefixes nor tags that close themselves."""
-    pieces = [escape(parent.text or "", quote=False)]
+    """Write the children as HTML, which knows neither prefixes nor tags that close themselves."""
+    pieces = []
     for element in parent:
         name = element.tag.rpartition("}")[2].lower()
         attributes = "".join(
             f' {key.rpartition("}")[2]}="{escape(value)}"' for key, value in element.items()
         )
         end = "" if name == "br" else f"</{name}>"
-        tail = escape(element.tail or "", quote=False)
-        pieces.append(f"<{name}{attributes}>{_markup(element)}{end}{tail}")
+        text, tail = (escape(part or "", quote=False) for part in (element.text, element.tail))
+        pieces.append(f"<{name}{attributes}>{text}{_markup(element)}{end}{tail}")
     return "".join(pieces)
 
 
