@@ -1,0 +1,25 @@
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks import peers
+from benchmarks.peers import polls, programs, scale, table
+
+PARTS = {
+    "delivering": polls.delivering,
+    "filtering": polls.filtering,
+    "idle": polls.idle,
+    "feeds": scale.feeds,
+    "commands": scale.commands,
+    "tools": scale.tools,
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks.peers", description=peers.__doc__)
+parser.add_argument("data", type=Path, help="the folder of corpora; see docs/benchmarks.md")
+parser.add_argument("--only", action="append", choices=PARTS)
+arguments = parser.parse_args()
+programs.install("newsboat", "bogofilter")
+print(table.HEADER)
+for name in arguments.only or PARTS:
+    with tempfile.TemporaryDirectory() as root:
+        PARTS[name](arguments.data, Path(root))
