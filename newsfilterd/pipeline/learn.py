@@ -55,9 +55,16 @@ def _commit(runtime: Runtime, link: Link, result: object, tally: Tally) -> None:
         store.channels.set_cursor(channel, result.cursor)
         store.channels.succeeded(channel, runtime.now())
     for vote, profiles in cast:
+        if not profiles and vote.item and vote.profile is None and not _is_known(runtime, vote):
+            advice = "to teach a profile with a mail of your own, put it in that profile's folder"
+            log.warning("%s: no profile has seen %s; %s", link, id_of(vote), advice)
         for profile in profiles:
             log.info("%s: %s on %s for %s", link, vote.kind, id_of(vote), profile)
             tally.votes += 1
+
+
+def _is_known(runtime: Runtime, vote: Vote) -> bool:
+    return bool(runtime.store.items.find([id_of(vote)]))
 
 
 def id_of(vote: Vote) -> str:

@@ -175,9 +175,9 @@ VALUES = st.recursive(
 )
 
 
-@given(st.sampled_from(sorted(VALID)), VALUES)
-def test_any_value_under_any_key_is_taken_or_refused_in_words(table, value):
-    for key in KEYS:
+@given(st.sampled_from(sorted(VALID)), st.lists(st.sampled_from(KEYS), min_size=5), VALUES)
+def test_any_value_under_any_key_is_taken_or_refused_in_words(table, keys, value):
+    for key in keys:
         tables = VALID | {table: VALID[table] | {key: value}}
         lines = [
             f"[{t}]\n" + "".join(f"{k} = {v}\n" for k, v in s.items()) for t, s in tables.items()

@@ -18,6 +18,8 @@ def build(name: str, options: DigestOptions, context: Context) -> "Digest":
 class Digest:
     """A digest whose replies cannot be read."""
 
+    invites_votes = True  # its entries show the id that `newsfilterd more` takes
+
     def __init__(self, name: str, options: DigestOptions, context: Context) -> None:
         self._name = name
         self._options = options
@@ -61,7 +63,7 @@ class Digest:
             return [*post.check(), self._check_replies()]
 
     def _check_replies(self) -> str:
-        return "to vote by reply and get suggestions, give this sink an account with `imap`"
+        return "to vote by reply, give this sink an account with `imap`"
 
 
 class AnsweredDigest(Digest):
