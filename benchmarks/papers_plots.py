@@ -14,8 +14,8 @@ from PIL import Image
 from newsfilterd.config import build_classifier
 from newsfilterd.evaluation import batches, evaluate, load_tasks
 
-ALPHAS = 0, 0.05, 0.1, 0.14, 0.2, 0.3
-BETAS = 0.1, 0.15, 0.2, 0.25, 0.3, 0.35
+ALPHAS = 0, 0.07, 0.14, 0.2, 0.3
+BETAS = 0.1, 0.15, 0.2, 0.25, 0.35
 WINDOWS = 2, 5, 10, 100
 COLOURS = {"feedback": "#d55e00", "confident": "#0072b2", "self": "#009e73", "static": "#777777"}
 

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from newsfilterd.api import UNWANTED, WANTED, Example, Shown, Training
 from newsfilterd.learning import codec
-from newsfilterd.testing.classifiers import FILTER, TOPICS, Scene, document, statistics
+from newsfilterd.testing.classifiers import FILTER, THEMES, TOPICS, Scene, document, statistics
 from newsfilterd_plugins.classifiers import BayesOptions
 from newsfilterd_plugins.classifiers.bayes import Chi2Bayes
 from newsfilterd_plugins.classifiers.chi2 import Buckets, chi_squared, decay
@@ -67,7 +67,7 @@ def test_equation_3_weights_the_scores():
 
 def lessons(*pairs, seeds=2):
     examples = [
-        Example(document=document(text, str(n)), label=label, judged_at=n * (n > seeds))
+        Example(document=document(text, str(n), n), label=label, judged_at=n * (n > seeds))
         for n, (label, text) in enumerate(pairs, 1)
     ]
     return Training(labels=("a", "b"), examples=examples)
@@ -151,6 +151,12 @@ def test_following_the_stream_in_steps_gives_the_model_of_one_fit(adapt):
         so_far = replace(training, stream=lambda after, end=end: scene.stream[after:end])
         model = classifier.fit(so_far, scene.background, model)
     assert codec.encode(model) == codec.encode(classifier.fit(training, scene.background, None))
+
+
+def test_every_topic_of_a_profile_gets_through_its_filter():
+    about = [Example(document=document(words), label=WANTED) for words in list(THEMES.values())[:4]]
+    verdicts = Scene().decide(Chi2Bayes(BayesOptions()), Training(labels=FILTER, examples=about))
+    assert [verdict.label for verdict in verdicts] == [WANTED] * 4 + [UNWANTED] * 2
 
 
 def test_one_dislike_does_not_make_the_rest_of_the_stream_wanted():

@@ -34,7 +34,7 @@ class BayesOptions(Options, frozen=True, kw_only=True):
     window: Annotated[int, Meta(ge=1, le=10_000)] = 10
     """In buckets."""
     bucket_size: Annotated[int, Meta(ge=1, le=100_000)] | None = None
-    """If set, terms are chosen only when a bucket fills. If not, also after every judgement."""
+    """If set, terms are chosen as in the paper. If not, also after every judgement."""
     adapt: Literal["static", "feedback", "self", "confident"] = "feedback"
 
 

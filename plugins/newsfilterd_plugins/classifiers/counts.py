@@ -44,7 +44,7 @@ class Counts:
         """A class needs a term that it has seen.
 
         The prior alone would hand all that is unfamiliar to the largest class, and a classifier
-        that learns from its own labels would make that class larger still.
+        that teaches itself would learn from those blind guesses.
         """
         return frequencies @ self.occurrences.T > 0
 

@@ -1,6 +1,7 @@
 """Keeps the counts, and the choice of terms, up to date as examples arrive one by one."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from newsfilterd_plugins.classifiers.counts import Counts
 from newsfilterd_plugins.classifiers.matrices import compact
 
 DEFAULT_BUCKET = 100
+GIVEN_TERMS = 12
+GIVEN_DOCUMENTS = 200
 
 
 class Learner:
@@ -81,4 +84,20 @@ class Learner:
         classes = np.array(self._classes, int)[rows]
         buckets = Buckets(vectors, classes, ages[rows], weights, len(self._labels))
         scores = buckets.from_scores() if options.chi2 == "scores" else buckets.from_contingencies()
-        return terms[buckets.best(scores, options.features)]
+        chosen = terms[buckets.best(scores, options.features)]
+        return chosen if options.bucket_size else np.union1d(chosen, self._given_terms())
+
+    def _given_terms(self) -> NDArray[np.int32]:
+        """Return the weightiest terms of each `about` and example file.
+
+        The user chose these, and a profile may have more interests than a class has terms.
+        """
+        given = [d for d in self._documents[self._stand_ins : self._started] if not d.position]
+        vectors = self._background.vectors(given[-GIVEN_DOCUMENTS:])
+        heaviest = [
+            vectors.indices[
+                start + np.argsort(-vectors.data[start:end], kind="stable")[:GIVEN_TERMS]
+            ]
+            for start, end in pairwise(vectors.indptr)
+        ]
+        return np.concatenate([np.zeros(0, np.int32), *heaviest], dtype=np.int32)
