@@ -22,6 +22,7 @@ _READER = re.compile(r"(?i)<title>\s*(?:rss2email|newsboat|newsbeuter)\b")
 _BOUNDARY = re.compile(r"(?i)<(/?)(?:\w++:)?outline(?=[\s/>])|<!--|<!\[CDATA\[")
 _CLOSERS = {"<!--": "-->", "<![CDATA[": "]]>"}
 _TIDY_TAG = re.compile(r"""(?:\s*+[\w:.-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+\s*+/?>""")
+_STRAY_TAG = re.compile(rf"<\w++{_TIDY_TAG.pattern}")
 # A quote ends a value only if another attribute or the end of the tag follows it.
 _ATTRIBUTE = re.compile(
     r"""(?sx) (?<![\w:.-]) ([\w:.-]++) \s*+ = \s*+
@@ -113,7 +114,8 @@ def _outline(rest: str) -> _Outline:
     tidy = _TIDY_TAG.match(rest)
     tag = tidy[0] if tidy else _END.split(rest, 1)[0].rstrip()
     attributes: dict[str, str] = {}
-    for match in _ATTRIBUTE.finditer(tag):
+    # HTML in a description has attributes of its own, which must not pass for the outline's.
+    for match in _ATTRIBUTE.finditer(_STRAY_TAG.sub(lambda stray: html.escape(stray[0]), tag)):
         if match[4] is None:  # else the value is cut off
             value = _REFERENCE.sub(_character, match[3] or match[5] or "")
             attributes.setdefault(match[1].lower(), value.strip())
