@@ -10,6 +10,7 @@ from newsfilterd.api._layout import BLOCKS, CELLS, LINE, PARAGRAPH, ROWS, Layout
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser
 
+MAX_HTML = 1_000_000
 MAX_TAGS = 50_000
 MAX_DEPTH = 256
 MAX_URL = 8_000
@@ -27,6 +28,7 @@ _WEB_URL = re.compile(
 _NOT_IN_URL = re.compile(r'[\s<>"]')
 
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+>")
+_BLOATED = re.compile(r"(<[a-zA-Z]\w*+)[^<>]{10000,}+")  # by an embedded picture, as a rule
 _STYLED = re.compile(r"(?i)<(b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/][^>]*+>?")
 _NEVER_DEEP = names("a br col dd dt hr img input li link meta option p td th tr wbr")
 _UNSEEN = names("head iframe noembed noframes script select style svg template title")
@@ -46,7 +48,7 @@ _KEPT_ATTRIBUTES = {
 _IMAGE = re.compile(r"<img\b[^>]*>")
 _STYLE = re.compile(r' style="[^"]*"')
 _TRACKER = re.compile(
-    r"""(?ix) [ ";](?:width|height)(?:="|\s*:)\s*(?:[0-2](?:\.\d+)?)\s*(?:px)?\s*[";!]
+    r"""(?ix) [ ";](?:width|height)(?:="|\s*:)\s*(?:[0-2](?:\.\d+)?)\s*+(?:px)?\s*[";!]
     | display\s*:\s*none | visibility\s*:\s*hidden
     | \ src="https?://(?:
         (?:pixel|stats)\.(?:wp|wordpress|quantserve)\.com/ | [\w.]*google-analytics\.com/
@@ -145,6 +147,8 @@ def _printable(text: str) -> str:
 
 def _bounded(html: str) -> str:
     """Flatten absurd nesting and cut absurd length: HTML parsers take quadratic time on them."""
+    if len(html) > MAX_HTML // 10:
+        html = _BLOATED.sub(r"\1", html)[:MAX_HTML]
     html = html.encode(errors="ignore").translate(None, _CONTROLS).decode()
     tags = html.count("<")
     if tags > MAX_TAGS:

@@ -94,6 +94,11 @@ def test_absurd_length_is_cut():
     assert html_to_text("<p>x" * (2 * MAX_TAGS)).count("x") == MAX_TAGS
 
 
+def test_an_embedded_picture_does_not_crowd_out_the_text():
+    html = f'<p>before</p><img src="data:image/png;base64,{"A" * 3_000_000}"><p>after</p>'
+    assert sanitise(html) == "<p>before</p><p>after</p>"
+
+
 PIECES = """<p> </p> <a href=' <img src=" javascript:x //h/ ' " > <script> </script> <svg> <math>
     <style> <!-- --> <table> <li> <pre> <ol> &#1; &#xD800; &#x9d; \0 \ud800 onerror=x <frameset>"""
 

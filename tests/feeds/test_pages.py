@@ -10,7 +10,8 @@ SENTENCE = "The scheduler now balances tasks across the cores of a package, in s
 PARAGRAPHS = "".join(f"<p>{SENTENCE.format(n) * 3}</p>" for n in range(4))
 ARTICLE = f"""<html><head><title>T</title></head><body><nav><a href="/">Subscribe now</a></nav>
     <article><h1>Scheduler</h1>{PARAGRAPHS}<p>Grüße from <a href="more">the sequel</a>, which
-    has more.</p><img src="/chart.png" alt="Chart"></article><footer>Imprint</footer></body></html>"""
+    has more.</p><img src="/chart.png" alt="Chart"></article>
+    <footer>Imprint</footer></body></html>"""
 
 
 def test_a_feed_is_its_own_find(source, web):

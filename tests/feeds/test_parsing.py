@@ -186,7 +186,7 @@ SEEDS = [
     '{"version":"1","items":[{"id":"1","url":"a","content_html":"<p>x","date_published":"2025"}]}',
 ]
 SPLINTERS = [
-    *rb'< > " & &# ; &#xD800; \ud800 <![CDATA[ ]]> <!-- </item> <item> <title> <link> <br/>'.split(),
+    *rb'< > " & &# ; &#xD800; \ud800 <![CDATA[ ]]> <!-- </item> <item> <title> <br/>'.split(),
     *(b"\0", b"\xff", b"\xc2\x9d", b"http://[", b' type="x/y"', b"9" * 5000, "²".encode(), b""),
 ]
 

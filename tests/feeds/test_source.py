@@ -96,8 +96,9 @@ def test_a_feed_published_half_written_gives_what_it_has(source, web):
     feed = source(web.serve("/", rss(story(1), story(2))[:-60], headers={"ETag": "x"}))
     batch = feed.poll(None)
     assert len(batch.items) == 2 and "half way" in batch.warnings[0]
-    feed.poll(batch.cursor)
-    assert conditions(web.requests[-1]) == (None, None)
+    again = feed.poll(batch.cursor)
+    assert not feed.poll(again.cursor).warnings
+    assert {conditions(request) for request in web.requests} == {(None, None)}
 
 
 @pytest.mark.parametrize(

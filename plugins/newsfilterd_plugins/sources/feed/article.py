@@ -2,8 +2,8 @@
 
 import logging
 import threading
+import warnings
 
-import trafilatura
 from msgspec.structs import replace
 
 from newsfilterd.api import Item, NewsfilterdError
@@ -14,6 +14,7 @@ MAX_PAGE = 8 * 2**20
 
 _extracting = threading.Lock()  # its parser is shared, and a page's tree is large
 logging.getLogger("trafilatura").setLevel(logging.CRITICAL)  # it logs URLs, and mere misses
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # for its downloader, which is unused
 
 
 def with_article(item: Item, origin: Origin) -> Item:
@@ -25,6 +26,8 @@ def with_article(item: Item, origin: Origin) -> Item:
     if len(page.body) > MAX_PAGE or page.body.count(b"<") > MAX_TAGS:
         raise NewsfilterdError("the linked page is too large to look for an article in")
     with _extracting:
+        import trafilatura
+
         html = trafilatura.extract(
             page.body,
             url=page.url,

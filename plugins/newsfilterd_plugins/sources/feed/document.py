@@ -18,7 +18,7 @@ _OTHER_ENCODING = re.compile(rb"""(?i)<\?xml[^>]*encoding\s*=\s*["'](?!utf-?(?:8
 _DECLARATION_END = re.compile(rb"\?(\0{0,3})>\1")
 _PROLOG = re.compile(
     rb"(?s)(?:[^<]++|<\?.*?(?:>|\Z)|<!--.*?(?:-->|\Z)"
-    rb"|<!DOCTYPE[^\[>]*+\[.*?(?:\]\s*+>|\Z)|<(?!\w))*+"
+    rb"|<!DOCTYPE[^\[<>]*+\[.*?(?:\]\s*+>|\Z)|<(?!\w))*+"
 )
 _FEED_TAG = re.compile(rb"(?i)<(?:\w{1,20}:)?(?:rss|feed|rdf|channel)[\s/>]")
 

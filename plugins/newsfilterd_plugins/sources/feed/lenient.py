@@ -26,6 +26,9 @@ _SMALL = 32_000  # bytes that feedparser gets through in seconds, whatever they 
 _ID_TAG = re.compile(
     rb"(?is)(<!\[CDATA\[.*?(?:\]\]>|\Z))|<((?:\w+:)?(?:guid|id))(?:\s[^<>]*?)?(/?)>"
 )
+_SOURCE = re.compile(
+    rb"(?s)(<!\[CDATA\[.*?(?:\]\]>|\Z))|<source\b[^<>]*(?<!/)>(?:(?!</?(?:item|entry)).)*?</source>"
+)
 _FIRST_ITEM = re.compile(rb"(?=<item[\s>])")
 _FILLER = "newsfilterd-filler"
 _CHARACTER = re.compile(rb"&#(?:[xX]([0-9a-fA-F]+)|([0-9]+));?")
@@ -44,6 +47,7 @@ def parse(document: bytes, base: str) -> Feed | None:
     is_page = document[:5].lower() == b"<html"
     if root := ROOT.search(document):  # a page around the feed would lend it its title
         document = document[root.start() :]
+    document = _SOURCE.sub(rb"\1", document)  # after it, feedparser takes any title for the entry's
     document = _CHARACTER.sub(_if_character, _ID_TAG.sub(_opaque_id, document))
     # An entry of our own clears what feedparser would carry from the channel into the first one.
     document = _FIRST_ITEM.sub(b"<item><guid>%s</guid></item>" % _FILLER.encode(), document, 1)

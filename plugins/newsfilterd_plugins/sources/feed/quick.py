@@ -10,6 +10,7 @@ from urllib.parse import urljoin
 
 from lxml import etree
 
+from newsfilterd.api.markup import MAX_URL
 from newsfilterd_plugins.sources.feed.entries import Entry, Feed, Link, Text, mend
 
 Element: TypeAlias = Any
@@ -63,6 +64,7 @@ _SPELLINGS = {
 }
 _ROLES = {name: role for role, names in _SPELLINGS.items() for name in names.split()}
 _TYPES = {"text": "text/plain", "html": "text/html", "xhtml": "application/xhtml+xml"}
+_MAX_ATTRIBUTES = 50
 _ENTITY_LIKE = re.compile(r"&(\w+);", re.ASCII)
 
 
@@ -185,6 +187,8 @@ class _Reader:
 
 def _base(element: Element, outer: str) -> str:
     own = element.get(_BASE)
+    if own and len(outer + own) > MAX_URL:
+        raise Unsure
     return _resolve(outer, own) if own else outer
 
 
@@ -219,7 +223,9 @@ def _markup(parent: Element) -> str:
     for element in parent:
         name = element.tag.rpartition("}")[2].lower()
         attributes = "".join(
-            f' {key.rpartition("}")[2]}="{escape(value)}"' for key, value in element.items()
+            f' {key}="{escape(element.get(key))}"'
+            for key in element.keys()[:_MAX_ATTRIBUTES]
+            if "}" not in key
         )
         end = "" if name == "br" else f"</{name}>"
         text, tail = (escape(part or "", quote=False) for part in (element.text, element.tail))

@@ -4,6 +4,7 @@ import hashlib
 import re
 import threading
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,8 @@ _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 # Parsing is bound by the interpreter lock, so more at once would only take more memory.
 _parsing = threading.Semaphore(2)
+_parsing_large = threading.Lock()
+_LARGE = 2**20
 
 
 class State(msgspec.Struct, omit_defaults=True):
@@ -34,6 +37,7 @@ class State(msgspec.Struct, omit_defaults=True):
     digest: str = ""
     ttl: int = 0
     moved: bool = False
+    unfinished: bool = False
     memo: dict[str, str] = {}
 
 
@@ -53,14 +57,14 @@ class FeedSource:
         items: list[Item] = []
         warnings: list[str] = []
         if response.status != 304:
-            state.validators, state.fetched = _validators(response), now
+            state.fetched = now
             digest = hashlib.sha256(response.body).hexdigest()[:32]
             if digest != state.digest:
                 feed, (items, state.memo, warnings) = self._read(response, state.memo)
                 state.digest = digest
                 state.ttl = 60 * int(feed.ttl) if re.fullmatch("[0-9]{1,6}", feed.ttl) else 0
-                if feed.unfinished:
-                    state.validators, state.digest = {}, ""
+                state.unfinished = feed.unfinished
+            state.validators = {} if state.unfinished else _validators(response)
         if response.moved and not state.moved:
             warnings.append(self._moved(response))
         state.moved = response.moved
@@ -84,7 +88,7 @@ class FeedSource:
 
     def _read(self, response: Response, memo: dict[str, str]) -> tuple[Feed, "Harvest"]:
         base = self._origin.base(response)
-        with _parsing:
+        with _parsing_large if len(response.body) > _LARGE else nullcontext(), _parsing:
             from newsfilterd_plugins.sources.feed import document, items
 
             try:
