@@ -168,13 +168,19 @@ def _refuse_replay_options() -> None:
 def _history(only: str | None, name: str | None, options: dict[str, Any], as_json: bool) -> None:
     from newsfilterd.config import build_classifier
     from newsfilterd.evaluation.history import compare
-    from newsfilterd.registry import Registry
+    from newsfilterd.registry import Registry, describe
 
     if options and name is None:
         raise click.UsageError("--option needs --classifier, to say whose option it is")
     runtime = open_runtime()
     require_profile(runtime.config, only)
-    installed = {each: build_classifier(each, {}) for each in Registry().plugins["classifiers"]}
+    installed = {}
+    for each in Registry().plugins["classifiers"]:
+        try:
+            installed[each] = build_classifier(each, {})
+        except Exception as error:  # a plugin's may need options, or be broken
+            if each != name:
+                click.echo(f"warning: {each} is left out: {describe(error)}", err=True)
     rivals = {each: built for each, built in installed.items() if getattr(built, "learns", True)}
     if name is not None:
         settings = " ".join(f"{key}={value}" for key, value in options.items())
