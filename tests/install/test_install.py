@@ -88,8 +88,7 @@ def test_an_installation_does_the_main_job(origin, request, tmp_path, web):
         return run(venv / "bin" / "newsfilterd", *arguments, cwd=home, env=env)
 
     assert newsfilterd("--version") == f"newsfilterd, version {__version__}\n"
-    demo = newsfilterd("demo")
-    assert "delivered" in demo and "filtered out" in demo
+    assert "votes learned" in newsfilterd("demo")
     assert f"ExecStart={venv}/bin/python" in newsfilterd("systemd")
 
     newsfilterd("run", "--once")
