@@ -32,7 +32,7 @@ _BLOATED = re.compile(r"(<[a-zA-Z]\w*+)[^<>]{10000,}+")  # by an embedded pictur
 _STYLED = re.compile(r"(?i)<(b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/][^>]*+>?")
 _NEVER_DEEP = names("a br col dd dt hr img input li link meta option p td th tr wbr")
 _UNSEEN = names("head iframe noembed noframes script select style svg template title")
-_LAYOUT = ",".join(BLOCKS | ROWS | CELLS)
+_BREAKS = dict.fromkeys(BLOCKS, PARAGRAPH) | dict.fromkeys(ROWS, LINE) | dict.fromkeys(CELLS, " ")
 _LONG_NUMBER = re.compile(r"&#\d{20,};?")  # more digits than int() accepts would raise
 
 _INLINE = "a abbr b cite code del em i img ins kbd mark q rp rt ruby s samp small strong sub sup u"
@@ -89,12 +89,11 @@ def html_to_text(html: str) -> str:
     if "<" not in html:
         return one_line(unescape(_LONG_NUMBER.sub("\ufffd", html)))
     tree = _parse(html)
-    for node in tree.css(_LAYOUT):
-        tag = node.tag
-        mark = PARAGRAPH if tag in BLOCKS else LINE if tag in ROWS else " "
-        node.insert_before(mark)
-        if tag in BLOCKS:
-            node.insert_after(mark)
+    for node in list(tree.body.traverse()) if tree.body else ():
+        if mark := _BREAKS.get(node.tag or ""):
+            node.insert_before(mark)
+            if mark == PARAGRAPH:
+                node.insert_after(mark)
     paragraphs = (
         "\n".join(filter(None, map(one_line, paragraph.split(LINE))))
         if LINE in paragraph

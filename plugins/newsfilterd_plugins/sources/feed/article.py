@@ -1,6 +1,7 @@
 """Replaces a teaser with the article on the page that it links to."""
 
 import logging
+import re
 import threading
 import warnings
 
@@ -37,8 +38,10 @@ def with_article(item: Item, origin: Origin) -> Item:
             include_images=True,
             include_links=True,
         )
-    text = html_to_text(html or "")
+    # It indents its tags, which shows inside preformatted text.
+    html = re.sub(r"(?<=<pre>)\s++(?=<)", "", html or "")
+    text = html_to_text(html)
     # A paywall or a consent page has less to say than the feed had.
-    if not html or len(text) <= len(item.text or html_to_text(item.html)):
+    if len(text) <= len(item.text or html_to_text(item.html)):
         return item
     return replace(item, html=html, text=text, base_url=page.url)
