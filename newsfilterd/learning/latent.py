@@ -32,6 +32,6 @@ def principal_axes(vectors: csr_array, rank: int) -> NDArray[np.float32]:
 def _singular(columns: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Return the left singular vectors and values, strongest first: far quicker than by QR."""
     squares, rotation = np.linalg.eigh((columns.T @ columns).astype(np.float64))
-    kept = np.flatnonzero(squares > max(squares[-1] * 1e-6, 1e-9))[::-1]
+    kept = np.flatnonzero(squares > max(squares.max(initial=0) * 1e-6, 1e-9))[::-1]
     values = np.sqrt(squares[kept]).astype(np.float32)
     return columns @ (rotation[:, kept].astype(np.float32) / values), values
