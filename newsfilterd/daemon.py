@@ -1,10 +1,12 @@
 """The daemon. APScheduler says what is due; the main thread runs the cycles, one at a time."""
 
+import faulthandler
 import logging
+import math
 import queue
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
 from enum import Enum, auto
@@ -12,9 +14,10 @@ from enum import Enum, auto
 from apscheduler.executors.debug import DebugExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from newsfilterd import process
 from newsfilterd.api import ConfigError, NewsfilterdError
 from newsfilterd.config import load_config
-from newsfilterd.pipeline import cycle
+from newsfilterd.pipeline import cycle, timing
 from newsfilterd.pipeline.tally import Tally, count
 from newsfilterd.registry import describe
 from newsfilterd.runtime import Runtime
@@ -24,7 +27,7 @@ from newsfilterd.systemd import Notifier
 log = logging.getLogger(__name__)
 
 TICK = 60.0
-"""The longest time between two cycles, each of which reads feedback and tries the outbox."""
+"""The time between two cycles when no source is due. Each reads feedback and tries the outbox."""
 _CLOCK_JUMP = 30.0
 _GATHERING = 0.05
 
@@ -42,21 +45,24 @@ class Daemon:
         # Holds calls, and the names of sources that are due. Safe to fill from a signal handler.
         self._calls: queue.SimpleQueue[_Call | str] = queue.SimpleQueue()
         self._stopped = False
+        self._started = time.time()
         self._clock_offset = 0.0
+        # Each job runs once and is then set anew from the store. So a restart neither skips nor
+        # repeats a poll, and however much was missed, each source is polled once for it.
         self._scheduler = BackgroundScheduler(
             timezone=UTC,
             executors={"default": DebugExecutor()},  # a job only leaves a note; it needs no pool
-            # However much was missed in a suspend, each source is polled once for it.
-            job_defaults={"coalesce": True, "misfire_grace_time": None},
+            job_defaults={"misfire_grace_time": None},
         )
 
     def run(self) -> None:
         signal.signal(signal.SIGTERM, self._stop)
         signal.signal(signal.SIGINT, self._stop)
         signal.signal(signal.SIGHUP, lambda *_: self._calls.put(_Call.RELOAD))
+        faulthandler.enable()  # when the watchdog aborts the daemon, the log shows where it hung
         cycle.begin(self._runtime)
-        self._schedule()
         self._scheduler.start()
+        self._start_afresh()
         self._announce("started")
         try:
             while not self._stopped:
@@ -78,60 +84,81 @@ class Daemon:
         wait = min(TICK, self._notifier.watchdog / 4 or TICK)
         try:
             calls.add(self._calls.get(timeout=wait))
-            time.sleep(_GATHERING)
+            end = time.monotonic() + _GATHERING
             while True:
-                calls.add(self._calls.get_nowait())
+                calls.add(self._calls.get(timeout=max(0, end - time.monotonic())))
         except queue.Empty:
             return calls
 
     def _serve(self, calls: set[_Call | str]) -> None:
         self._notifier.alive()
-        try:
-            if _Call.RELOAD in calls and not self._stopped:
-                self._reload()
-            # The scheduler sleeps through a suspend, and would wait out a clock that was set back.
-            if abs(time.time() - time.monotonic() - self._clock_offset) > _CLOCK_JUMP:
-                log.info("the clock jumped, or the machine slept; catching up")
-                self._schedule()
-            if calls and not self._stopped:
-                self._cycle([name for name in self._runtime.config.sources if name in calls])
-        except StoreError as error:
-            log.error("%s; trying again shortly", describe(error))
+        if self._stopped:
+            return
+        if _Call.RELOAD in calls and self._reload():
+            self._start_afresh()
+        # The scheduler sleeps through a suspend, and would wait out a clock that was set back.
+        elif abs(time.time() - time.monotonic() - self._clock_offset) > _CLOCK_JUMP:
+            log.info("the clock jumped, or the machine slept; catching up")
+            self._start_afresh()
+        elif calls:
+            self._cycle([name for name in self._runtime.config.sources if name in calls])
 
-    def _cycle(self, sources: list[str]) -> None:
-        tally = Tally(progress=self._progress)
-        cycle.cycle(self._runtime, sources, tally, eager=False)
+    def _start_afresh(self) -> None:
+        self._clock_offset = time.time() - time.monotonic()
+        self._scheduler.remove_all_jobs()
+        self._calls.put(_Call.TICK)
+        for name in self._runtime.config.sources:
+            self._calls.put(name)
+
+    def _cycle(self, called: list[str]) -> None:
+        tally, sources = Tally(progress=self._progress), self._runtime.config.sources
+        try:
+            now = time.time()
+            due = [name for name, at in self._due_times(called, now).items() if at <= now]
+            cycle.cycle(self._runtime, due, tally, eager=False)
+            times = self._due_times(called, time.time())
+        except (StoreError, OSError) as error:
+            log.error("%s; trying again shortly", describe(error))
+            self._notifier.send(f"STATUS={describe(error)}")
+            times = {name: time.time() + min(TICK, sources[name].interval) for name in called}
+        for name, at in times.items():
+            # One that stays due, having put its poll off, must not make the daemon spin.
+            self._call_at(name, max(at, time.time() + min(TICK, sources[name].interval) / 4))
+        self._call_at(_Call.TICK, self._on_beat(time.time() + TICK, TICK))
         if tally.new or tally.delivered or tally.votes or tally.failed:
             log.info("%s", tally)
             self._notifier.send(f"STATUS=Last news: {tally}")
+        process.release_memory()
 
     def _progress(self, label: str, total: int) -> AbstractContextManager[Callable[[int], None]]:
         return nullcontext(lambda steps: self._notifier.alive())
 
-    def _schedule(self) -> None:
-        """Due times follow from the store, so a restart neither skips nor repeats a poll."""
-        runtime, now = self._runtime, time.time()
-        jobs: list[tuple[_Call | str, float, float]] = [(_Call.TICK, TICK, now)]
-        for name, source in runtime.config.sources.items():
-            last = runtime.store.channels.get(runtime.channels["source"][name]).last_attempt
-            due = now if last is None or last > now else last + source.interval
-            # Sources that fall due within a tick share it, and so one cycle.
-            step = min(TICK, source.interval)
-            jobs.append((name, source.interval, now + max(0, -((now - due) // step)) * step))
-        self._clock_offset = now - time.monotonic()
-        self._scheduler.remove_all_jobs()
-        for call, interval, first in jobs:
-            start = datetime.fromtimestamp(first, UTC)
-            self._scheduler.add_job(
-                self._calls.put,
-                "interval",
-                args=[call],
-                seconds=interval,
-                start_date=start,
-                next_run_time=start,
-            )
+    def _due_times(self, names: Iterable[str], now: float) -> dict[str, float]:
+        runtime, times = self._runtime, {}
+        for name in names:
+            interval = runtime.config.sources[name].interval
+            channel = runtime.store.channels.get(runtime.channels["source"][name])
+            at, beat = timing.next_poll(channel, interval, now), min(TICK, interval / 4)
+            if at == channel.not_before:  # a host's wish to wait is never cut short
+                at += beat / 2
+            times[name] = now if at <= now - beat else self._on_beat(at, beat)
+        return times
 
-    def _reload(self) -> None:
+    def _on_beat(self, time: float, beat: float) -> float:
+        """Round a time, so that what falls due at about the same time shares one cycle."""
+        return self._started + math.floor((time - self._started) / beat + 0.5) * beat
+
+    def _call_at(self, call: _Call | str, time: float) -> None:
+        self._scheduler.add_job(
+            self._calls.put,
+            "date",
+            args=[call],
+            run_date=datetime.fromtimestamp(time, UTC),
+            id=repr(call),
+            replace_existing=True,
+        )
+
+    def _reload(self) -> bool:
         self._notifier.reloading()
         old, new = self._runtime, None
         try:
@@ -145,11 +172,11 @@ class Daemon:
             for problem in str(error).splitlines():
                 log.error("%s", problem)
             self._announce("the new config was refused, and the old one stays")
-            return
+            return False
         self._runtime = new
         old.close()
-        self._schedule()
         self._announce("reloaded")
+        return True
 
     def _announce(self, event: str) -> None:
         config = self._runtime.config

@@ -3,7 +3,7 @@
 import fcntl
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from newsfilterd.api import NewsfilterdError
@@ -27,7 +27,7 @@ def sole_runner(data_dir: Path) -> Iterator[None]:
 
 
 def is_running(data_dir: Path) -> bool:
-    with open(data_dir / "run.lock", "a") as file:
+    with suppress(FileNotFoundError), open(data_dir / "run.lock") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:

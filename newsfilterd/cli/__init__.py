@@ -18,6 +18,7 @@ _SECTIONS = {
         "import": "subscriptions",
         "export": "subscriptions",
         "check": "check",
+        "systemd": "service",
     },
     "Run": {"run": "run", "digest": "run", "status": "status"},
     "Read and teach": {

@@ -26,6 +26,7 @@ def check(online: bool) -> None:
     runtime = open_runtime()
     config = runtime.config
     _ = runtime.links
+    classifiers_work = _try_classifiers(runtime)
     for profile in config.profiles.values():
         for seeds in (profile.seeds, *profile.topics.values()):
             for file in seeds.files:
@@ -34,7 +35,24 @@ def check(online: bool) -> None:
         click.echo(f"warning: {warning}")
     sizes = [(config.sources, "source"), (config.profiles, "profile"), (config.sinks, "sink")]
     click.echo(f"{config.path} is valid: {', '.join(count(len(n), noun) for n, noun in sizes)}")
-    sys.exit(0 if try_plugins(runtime, online=online) else 1)
+    sys.exit(0 if try_plugins(runtime, online=online) and classifiers_work else 1)
+
+
+def _try_classifiers(runtime: Runtime) -> bool:
+    from newsfilterd.api import ConfigError
+    from newsfilterd.registry import describe, factory_of
+
+    works = True
+    for name, profile in runtime.config.profiles.items():
+        try:
+            factory_of(profile.classifier.plugin)(profile.classifier.options)
+        except ConfigError as error:
+            where = f"{runtime.config.path.name}: profiles.{name}.classifier"
+            raise ConfigError(*(f"{where}: {problem}" for problem in error.problems)) from None
+        except (Exception, SystemExit) as error:
+            click.echo(f"{click.style('FAILED', fg='red')}  profile {name}: {describe(error)}")
+            works = False
+    return works
 
 
 def _unused_judgements(runtime: Runtime) -> list[str]:
@@ -55,7 +73,7 @@ def try_plugins(runtime: Runtime, *, online: bool) -> bool:
     from newsfilterd.runtime import Broken
 
     if online and runtime.config.database.exists():
-        runtime.http.holds.update(runtime.store.db.get("holds", {}))
+        runtime.http.keep_holds(runtime.store.db.get("holds", {}))
     links = {
         id(link.plugin): link
         for named in reversed(runtime.links.values())

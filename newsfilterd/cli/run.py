@@ -18,10 +18,11 @@ def run(once: bool) -> None:
     """
     import logging
 
-    from newsfilterd import locks
+    from newsfilterd import locks, process
     from newsfilterd.pipeline import cycle
     from newsfilterd.pipeline.tally import Tally
 
+    process.prepare()
     runtime = open_runtime()
     _ = runtime.links  # a mistake in the config comes before any other complaint
     with locks.sole_runner(runtime.config.data_dir):

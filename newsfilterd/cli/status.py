@@ -39,13 +39,15 @@ def status(as_json: bool, max_age: int | None) -> None:
         print_json(report)
     else:
         _print(report, runtime.now())
+        if stale:
+            click.echo(f"\nNo cycle has ended in the last {max_age} min; see the daemon's log.")
     sys.exit(0 if report["ok"] else 1)
 
 
 def _gather(runtime: Runtime) -> dict[str, Any]:
     """Builds no plugin, so that it answers quickly, and also when one of them is broken."""
     from newsfilterd import locks
-    from newsfilterd.pipeline.timing import DAY
+    from newsfilterd.pipeline.timing import DAY, next_poll
 
     config, store = runtime.config, runtime.store
     channels = {(channel.role, channel.name): channel for channel in store.channels.active()}
@@ -53,8 +55,9 @@ def _gather(runtime: Runtime) -> dict[str, Any]:
 
     def health(role: Any, name: str, interval: float | None = None) -> dict[str, Any]:
         channel = channels.get((role, name))
-        last = channel.last_attempt if channel else None
-        due = [channel.not_before if channel else None, last and interval and last + interval]
+        due = channel.not_before if channel else None
+        if channel and interval:
+            due = next_poll(channel, interval, runtime.now()) or runtime.now()
         entry = {
             "name": name,
             "ok": not (channel and channel.error),
@@ -62,7 +65,7 @@ def _gather(runtime: Runtime) -> dict[str, Any]:
             "error": channel and channel.error,
             "failures": channel.failures if channel else 0,
             "failing_since": channel and channel.failing_since,
-            "next_try": max(filter(None, due), default=None),
+            "next_try": due,
         }
         if role in ("sink", "triage"):
             entry["waiting"] = waiting.get(channel.id, 0) if channel else 0
@@ -109,13 +112,7 @@ def _print(report: dict[str, Any], now: float) -> None:
         return "FAILING" if part["error"] else "ok" if part["last_success"] else "idle"
 
     def next_try(part: dict[str, Any]) -> str:
-        return (
-            ""
-            if not part["next_try"]
-            else "due"
-            if part["next_try"] <= now
-            else when(part["next_try"])
-        )
+        return "due" if 0 < (part["next_try"] or 0) <= now else when(part["next_try"], "")
 
     running = "Running" if report["running"] else "Not running"
     click.echo(

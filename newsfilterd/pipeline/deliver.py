@@ -1,7 +1,10 @@
 """Deliver: hand the outbox to the sinks, each in a thread of its own."""
 
 import logging
+import math
 from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
 
 from newsfilterd import locks
 from newsfilterd.api import NewsfilterdError, Outcome, Refused, Retry, Sent
@@ -18,6 +21,8 @@ log = logging.getLogger(__name__)
 
 _BATCH = 200
 _BATCH_BYTES = 20_000_000
+_DOUBT_AFTER_RESTORE = 2 * timing.DAY
+"""For so long, anything may be what the replaced database had delivered."""
 _GRACE = 5.0
 """How long a delivery under way may take to finish when the program is stopped."""
 
@@ -42,9 +47,14 @@ def deliver(runtime: Runtime, tally: Tally, *, eager: bool) -> None:
                 else:
                     _drain(runtime, link, tally, eager, advance)
 
-        for link, error in in_parallel(serve, links, len(links) + 1, runtime.stopping, _GRACE):
-            if error is not None:
-                record_failure(runtime, link, error, tally)
+        # Every sink is waited for, come what may: one that went on into the next cycle would
+        # send the same items there a second time.
+        ended = list(
+            in_parallel(serve, links, len(links) + 1, runtime.stopping, _GRACE, give_up=False)
+        )
+    for link, error in ended:
+        if error is not None:
+            record_failure(runtime, link, error, tally)
 
 
 def send_scheduled(runtime: Runtime, link: Link, tally: Tally, *, only_if_due: bool) -> None:
@@ -98,6 +108,8 @@ def _next_batch(store: Store, parcels: Sequence[Parcel]) -> list[Parcel]:
 def _attempt(runtime: Runtime, link: Link, parcels: list[Parcel], tally: Tally) -> list[Outcome]:
     whole = link.role == "sink" and not is_scheduled(link)
     deliveries = unpack(runtime.store, parcels, "whole" if whole else "brief")
+    if runtime.now() < runtime.store.db.get("restored", -math.inf) + _DOUBT_AFTER_RESTORE:
+        deliveries = [replace(delivery, retry=True) for delivery in deliveries]
     runtime.store.outbox.record_attempt(parcels)
     send = link.plugin.deliver if link.role == "sink" else link.plugin.set_aside
     outcomes = send(deliveries)

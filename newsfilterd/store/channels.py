@@ -99,6 +99,9 @@ class Channels:
     def postpone(self, channel: int, until: float | None) -> None:
         self._db.write("UPDATE channels SET not_before = ? WHERE id = ?", until, channel)
 
+    def bring_forward(self, seconds: float) -> None:
+        self._db.write("UPDATE channels SET not_before = not_before - ?", seconds)
+
     def mark_started(self, channel: int) -> None:
         self._db.write("UPDATE channels SET started = 1, restored = NULL WHERE id = ?", channel)
 

@@ -52,23 +52,33 @@ class Connection:
 
     def prepare(self) -> None:
         """Create the database or bring it up to date; refuse one from a later release."""
-        if (found := self.format()) > FORMAT:
-            raise StoreError(
-                f"{self.path} has format {found}, and this release reads up to {FORMAT};"
-                " upgrade newsfilterd"
-            )
+        self.refuse_later_format()
         self.rows("PRAGMA foreign_keys = ON")
         self.rows("PRAGMA synchronous = NORMAL")
         self.rows("PRAGMA journal_size_limit = 33554432")
         with self.utils() as db:
             db.enable_wal()
-            if found < FORMAT:
+            if self.format() < FORMAT:
                 with self.transaction(durable=True):
                     migrations.apply(db)
                     db.execute(f"PRAGMA user_version = {FORMAT}")
 
     def format(self) -> int:
         return int(self.value("PRAGMA user_version"))
+
+    def refuse_later_format(self) -> None:
+        if (found := self.format()) > FORMAT:
+            raise StoreError(
+                f"{self.path} has format {found}, and this release reads up to {FORMAT};"
+                " upgrade newsfilterd"
+            )
+
+    def is_sound(self) -> bool:
+        """Reads the whole file."""
+        try:
+            return bool(self.value("PRAGMA quick_check(1)") == "ok")
+        except DamagedStore:
+            return False
 
     def close(self) -> None:
         with self._lock:

@@ -57,6 +57,10 @@ class Outbox:
         query = "UPDATE outbox SET state = ?, problem = ?, not_before = ? WHERE id = ?"
         self._db.write_many(query, results)
 
+    def bring_forward(self, seconds: float) -> None:
+        query = "UPDATE outbox SET not_before = not_before - ? WHERE state = 'waiting'"
+        self._db.write(query, seconds)
+
     def find(self, token: str) -> tuple[str, str] | None:
         query = "SELECT i.id, profile FROM outbox JOIN items i ON seq = item WHERE token = ?"
         return next(iter(self._db.rows(query, token)), None)

@@ -5,8 +5,11 @@ from newsfilterd.store.connection import Connection, array
 DAY = 86400
 KEEP_ORIGINALS = 7 * DAY
 KEEP_STORY_KEYS = 30 * DAY
+KEEP_RESTORE_NOTES = 30 * DAY
 KEEP_TOKENS = 180 * DAY
 _STEP = 2000  # short transactions let other commands in
+_MERGE_STEP = 1000
+_DEAD_WEIGHT = 0.15
 
 _NOT_IN_USE = """item NOT IN (SELECT item FROM outbox WHERE state = 'waiting' AND item IS NOT NULL)
                  AND item NOT IN (SELECT item FROM arrivals)"""
@@ -24,6 +27,8 @@ def prune(db: Connection, now: float, keep_text: float, keep_latest: int) -> Non
            AND (state != 'waiting' OR channel IN (SELECT id FROM channels WHERE NOT active))""",
         now - KEEP_TOKENS,
     )
+    if db.get("restored", now) < now - KEEP_RESTORE_NOTES:
+        db.write("DELETE FROM meta WHERE key IN ('restored', 'handled')")
     db.write("DELETE FROM story_keys WHERE item <= ?", last_before(KEEP_STORY_KEYS))
     db.write(
         f"DELETE FROM originals WHERE item <= ? AND {_NOT_IN_USE}",
@@ -32,6 +37,19 @@ def prune(db: Connection, now: float, keep_text: float, keep_latest: int) -> Non
     last = min(last_before(keep_text), db.get("indexed", 0) - keep_latest)
     while _forget_text(db, last):
         pass
+    if db.get("forgotten", 0) > _DEAD_WEIGHT * db.value("SELECT count(*) FROM contents"):
+        _compact_index(db)
+
+
+def _compact_index(db: Connection) -> None:
+    """The index keeps what it was told to forget until all of its parts are merged into one."""
+    # A negative number of pages starts that merge, and a positive one goes on with it.
+    pages, changes = -_MERGE_STEP, None
+    while changes is None or db.value("SELECT total_changes()") - changes > 1:
+        changes = db.value("SELECT total_changes()")
+        db.write("INSERT INTO search (search, rank) VALUES ('merge', ?)", pages)
+        pages = _MERGE_STEP
+    db.put("forgotten", 0)
 
 
 def _forget_text(db: Connection, last: int) -> bool:
@@ -53,4 +71,5 @@ def _forget_text(db: Connection, last: int) -> bool:
             f"DELETE FROM terms WHERE item {among}",
         ):
             db.write(statement, array(expired))
+        db.put("forgotten", db.get("forgotten", 0) + len(expired))
     return bool(expired)
