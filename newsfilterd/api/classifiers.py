@@ -64,6 +64,9 @@ class Background(Protocol):
     def sample(self) -> Sequence[Document]:
         """Recent documents, drawn with a fixed seed and in random order."""
 
+    def shares(self, terms: NDArray[Any]) -> NDArray[np.float32]:
+        """Return the share of recent documents that each term occurs in. It is never zero."""
+
     def vectors(self, documents: Sequence[Document]) -> csr_array:
         """Return ltc vectors of unit length: one row each, `TERM_SPACE` columns."""
 

@@ -45,9 +45,6 @@ class StreamBackground:
     centre: NDArray[np.float32]
     packed_sample: Sequence[tuple[bytes, str, int]]
 
-    WINDOW = WINDOW
-    UNJUDGED_WINDOW = UNJUDGED_WINDOW
-
     @classmethod
     def refreshed(
         cls,
@@ -106,6 +103,10 @@ class StreamBackground:
     @cached_property
     def sample(self) -> Sequence[Document]:
         return [unpack(*packed) for packed in self.packed_sample]
+
+    def shares(self, terms: NDArray[Any]) -> NDArray[np.float32]:
+        shares: NDArray[np.float32] = np.exp(-self._idf.take(terms)) + 1 / (self.size + 2)
+        return shares
 
     def vectors(self, documents: Sequence[Document]) -> csr_array:
         weights, terms, starts = self._weighted(documents, self._idf)
