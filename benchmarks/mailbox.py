@@ -145,8 +145,8 @@ def classify(folder: Path, data: Path) -> None:
     home.configure(source_toml(user, "INBOX") + profile + digest)
     user.add("INBOX", *(file.read_bytes() for file in training))
     home.cycle()
-    home.run("more", *ham)
-    home.run("less", *spam)
+    for vote, examples in (("more", ham), ("less", spam)):
+        home.run(vote, *(shutil.copy(file, folder / f"{file.stem}.eml") for file in examples))
     home.run("rebuild")
     home.run("digest")
     shutil.copytree(home.data, folder / "trained")

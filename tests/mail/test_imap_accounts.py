@@ -164,6 +164,15 @@ def test_a_message_that_the_server_will_not_give_hides_no_other(dovecot, connect
     assert [raw for _, raw in fetched] == [mail("one"), mail("three")]
 
 
+def test_a_message_that_makes_the_server_hang_up_hides_no_other(dovecot, connect):
+    dovecot.add("INBOX", mail("one"), mail("damaged"), mail("three"))
+    files = (dovecot.server.directory / "mail" / dovecot.name).glob("Maildir/[cn]*/*")
+    next(file for file in files if b"damaged" in file.read_bytes()).chmod(0)
+    mailbox = connect(dovecot)
+    fetched = mailbox.fetch(INBOX, list(mailbox.scan(INBOX).starred))
+    assert [raw for _, raw in fetched] == [mail("one"), mail("three")]
+
+
 def test_the_server_s_own_spelling_of_a_folder_works_too(imap_user, connect):
     mailbox = connect(imap_user("prefix"))
     assert mailbox.locate("INBOX.Lists.lkml") == mailbox.locate("Lists/lkml") == ("Lists", "lkml")

@@ -197,11 +197,12 @@ class Triage:
 
     def _write(self, marks: Iterable[str], home: str) -> None:
         journal = self._context.memory.get("journal") or {}
-        entries = dict.fromkeys(marks, [home, os.urandom(4).hex()])  # unlike any taken in before
-        # That a poll came across a message must not hide that newsfilterd moved it.
-        self._context.memory.put(
-            "journal", entries | journal if home == _KEPT else journal | entries
-        )
+        entry = [home, os.urandom(4).hex()]  # unlike any that was taken in before
+        for mark in marks:
+            # That a poll came across a message must not hide that newsfilterd moved it.
+            if home != _KEPT or mark not in journal:
+                journal[mark] = entry
+        self._context.memory.put("journal", journal)
 
 
 def _home(mark: str, kept: _View, aside: _View) -> str | None:

@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from newsfilterd.api import Account, Outcome, Refused, Retry, Sent, Server
@@ -25,6 +26,7 @@ T = TypeVar("T")
 
 _MESSAGES_PER_COMMAND = 500
 _BYTES_PER_COMMAND = 8 << 20
+_MOST_FETCH_FAILURES = 24
 _DAY = 86400
 _HOPELESS = re.compile(r"(?i)\[(?:TOOBIG|PARSE)\]|too (?:large|big)|larger than|maximum.*size")
 _NO_ROOM = re.compile(r"(?i)\[(?:OVERQUOTA|TRYCREATE|NOPERM|UNAVAILABLE)\]")
@@ -180,11 +182,15 @@ class ImapMailbox:
     def _get(
         self, folder: Folder, refs: Sequence[Ref], wanted: str, answer: bytes
     ) -> list[tuple[Ref, Any]]:
-        """Fetch one thing about each message. One that the server fails on hides no other."""
-        from newsfilterd_plugins.mail.imap_session import Declined
+        """Fetch one thing about each message.
 
-        def get(client: "Client", name: str) -> list[tuple[Ref, Any]]:
-            uids = _open_for(client, name, refs)
+        A server that cannot read one message fails the whole command, and Dovecot even hangs up.
+        Halving finds that message, so that it hides no other.
+        """
+        from newsfilterd_plugins.mail.imap_session import Declined, HungUp
+
+        def get(part: Sequence[Ref], client: "Client", name: str) -> list[tuple[Ref, Any]]:
+            uids = _open_for(client, name, part)
             return [
                 (uids[uid], value)
                 for uid, fields in client.fetch(list(uids), [wanted]).items()
@@ -192,12 +198,20 @@ class ImapMailbox:
                 if key.startswith(answer) and value is not None
             ]
 
-        try:
-            return self._in(folder, get)
-        except Declined:
-            self._in(folder, lambda client, name: client.open(name))  # raises if all of it fails
-            halves = (refs[: len(refs) // 2], refs[len(refs) // 2 :]) if len(refs) > 1 else ()
-            return [found for half in halves for found in self._get(folder, half, wanted, answer)]
+        found: list[tuple[Ref, Any]] = []
+        parts, failures = [refs], 0
+        while parts and failures < _MOST_FETCH_FAILURES:
+            part = parts.pop()
+            try:
+                found += self._in(folder, partial(get, part), repeatable=not failures)
+            except (Declined, HungUp):
+                failures += 1
+                if failures == _MOST_FETCH_FAILURES and not found:
+                    raise
+                self._in(folder, lambda client, name: client.open(name))  # raises in an outage
+                if len(part) > 1:
+                    parts += [part[len(part) // 2 :], part[: len(part) // 2]]
+        return found
 
     def _list(self, root: Folder) -> dict[Folder, set[bytes]]:
         names = self._names

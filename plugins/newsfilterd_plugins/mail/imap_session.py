@@ -34,6 +34,10 @@ class Declined(NewsfilterdError):
     """The server answered NO or BAD. The connection still works."""
 
 
+class HungUp(Unavailable):
+    """The server ended the connection in the middle of a command."""
+
+
 class _LoginRefused(Exception):
     pass
 
@@ -107,7 +111,8 @@ class Session:
                 except _BROKEN as error:
                     self._drop()
                     if not (old and repeatable):
-                        raise Unavailable(self._describe(self._explain(error))) from None
+                        kind = HungUp if isinstance(error, imaplib.IMAP4.abort) else Unavailable
+                        raise kind(self._describe(self._explain(error))) from None
                 except imaplib.IMAP4.error as error:
                     raise Declined(self._describe(_words(error))) from None
                 except NewsfilterdError:

@@ -18,15 +18,12 @@ class MailOptions(Options, frozen=True, kw_only=True):
             name = getattr(self, key)
             if name is not None and not (name.strip("/. ") and name.isprintable()):
                 raise ValueError(f"{key} must be the name of a folder, such as Lists/lkml")
+        if (self.move_rejected_to or "").lower() == self.folder.lower():
+            raise ValueError("move_rejected_to must not be the folder that is read")
 
 
 class ImapOptions(MailOptions, frozen=True, kw_only=True):
     account: Account
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if (self.move_rejected_to or "").lower() == self.folder.lower():
-            raise ValueError("move_rejected_to must not be the folder that is read")
 
 
 class MaildirOptions(MailOptions, frozen=True, kw_only=True):
