@@ -63,7 +63,7 @@ def _print_next_steps(config: Config, mail: Mail | None) -> None:
         "add URL": "subscribe to a feed or a site",
         "import FILE": "bring feeds from OPML, newsboat or rss2email",
         "check --online": "try each feed" + " and the login" * bool(mail),
-        "run --once": "fetch, and deliver the first items",
+        "run --once": "poll and deliver once",
         "run": "keep going",
     }
     click.echo("\nNext:")

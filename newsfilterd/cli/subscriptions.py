@@ -120,15 +120,15 @@ def _subscribe(wanted: FeedList, tags: tuple[str, ...], backlog: str | None) -> 
     is_new = not os.path.lexists(path)
     outcome = editing.subscribe(path, wanted, starter.text())
     if is_new and outcome.added:
-        click.echo(f"Wrote {path}; `newsfilterd run --once` delivers the first items")
+        click.echo(f"Wrote {path}; `newsfilterd run --once` polls for the first time")
     return outcome
 
 
 def print_outcome(outcome: Outcome) -> None:
     known = f"; already subscribed to {len(outcome.known)}" if outcome.known else ""
     click.echo(f"Added {_feeds(len(outcome.added))}{known}")
-    if any(feed.backlog == "none" for feed in outcome.added):
-        click.echo('Only what they publish after the first poll is delivered (backlog = "none")')
+    if read := sum(feed.backlog == "none" for feed in outcome.added):
+        click.echo(f'For {_feeds(read)}, what the first poll finds counts as read (backlog "none")')
     _print_remarks(outcome)
 
 

@@ -7,20 +7,29 @@ from datetime import date, datetime
 from newsfilterd.runtime import Runtime
 from newsfilterd.store.statistics import Counts, SourceFacts
 
-_FAIR_TRIAL = 30
-"""How many items a source gets before it is called noise."""
+_DAY = 86400
+_TRIAL_ITEMS, _TRIAL_DAYS = 30, 14
 _FEWEST_DISLIKES = 3
-_SILENCE = 30 * 86400
+# High, because a source is worth its few good items: the filter removes the rest.
+_DISLIKES_PER_LIKE = 10
+_SILENT_DAYS = 30
 
 _GROUPS = {
-    "earning": ("Earning their place", "You liked their items, or the filter keeps choosing them."),
+    "earning": (
+        "Earning their place",
+        "You liked their items, or the filter keeps choosing them. "
+        "The bar shows what was delivered, and the part that you liked.",
+    ),
     "noise": (
         "Mostly noise",
-        f"Nothing chosen or liked in {_FAIR_TRIAL} items or more, or at least {_FEWEST_DISLIKES} "
-        "dislikes and twice as many as likes. You could do without these.",
+        f"Nothing chosen or liked in {_TRIAL_ITEMS} items or more, or hardly a vote but dislikes. "
+        "The bar shows what was new, and the part that you disliked.",
     ),
-    "silent": ("Failing or silent", "Their last poll failed, or nothing has come for 30 days."),
-    "open": ("Too early to tell", "Too few items or votes so far."),
+    "silent": (
+        "Failing or silent",
+        f"Their last poll failed, or nothing has come for {_SILENT_DAYS} days.",
+    ),
+    "open": ("Too early to tell", "Too few items, days or votes so far."),
 }
 
 
@@ -68,9 +77,10 @@ def rank(
             None if last is None else datetime.fromtimestamp(last, config.timezone).date(),
             known.is_failing,
         )
-        is_quiet = last is None or runtime.now() - last > _SILENCE
+        is_quiet = last is None or runtime.now() - last > _SILENT_DAYS * _DAY
         is_silent = known.is_failing or (is_quiet and not row.liked)
-        groups["silent" if is_silent else _verdict(row)].rows.append(row)
+        age = 0 if known.first_item is None else runtime.now() - known.first_item
+        groups["silent" if is_silent else _verdict(row, age)].rows.append(row)
 
     groups["earning"].rows.sort(key=lambda r: (-r.liked, -r.counts.chosen, r.counts.new))
     groups["noise"].rows.sort(key=lambda r: (r.liked - r.counts.disliked, -r.counts.new))
@@ -79,10 +89,11 @@ def rank(
     return [group for group in groups.values() if group.rows]
 
 
-def _verdict(row: Row) -> str:
+def _verdict(row: Row, age: float) -> str:
     counts = row.counts
-    if counts.disliked >= max(_FEWEST_DISLIKES, 2 * row.liked):
+    if counts.disliked >= max(_FEWEST_DISLIKES, _DISLIKES_PER_LIKE * row.liked):
         return "noise"
     if row.liked or counts.chosen > max(1, 2 * counts.disliked):
         return "earning"
-    return "noise" if counts.new >= _FAIR_TRIAL and not counts.chosen else "open"
+    had_its_chance = counts.new >= _TRIAL_ITEMS and age >= _TRIAL_DAYS * _DAY
+    return "noise" if had_its_chance and not counts.chosen else "open"

@@ -69,7 +69,8 @@ def ask_mail(config: Path) -> Mail | None:
         if not click.confirm("Try the login now?", default=True) or _works(mail, config):
             return mail
         choice = click.prompt(
-            "Change the password, edit all answers, retry, keep them, or drop the account",
+            "Type a new [password], [edit] the answers, [retry], [keep] them or [drop] the account",
+            show_choices=False,
             type=click.Choice(["password", "edit", "retry", "keep", "drop"], case_sensitive=False),
             default="edit",
         )

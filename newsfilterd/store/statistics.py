@@ -38,6 +38,7 @@ class Totals(NamedTuple):
 
 class SourceFacts(NamedTuple):
     publisher: str
+    first_item: float | None
     last_item: float | None
     is_failing: bool
     was_polled: bool
@@ -87,11 +88,11 @@ class Statistics:
 
     def sources(self) -> dict[int, SourceFacts]:
         rows = self._db.rows(
-            """SELECT channels.id, coalesce(publisher, ''), seen,
+            """SELECT channels.id, coalesce(publisher, ''), first_seen, seen,
                       error IS NOT NULL, last_attempt IS NOT NULL
                FROM channels
-               LEFT JOIN (SELECT source, max(seq) AS latest FROM items GROUP BY source) l
-                   ON l.source = channels.id
+               LEFT JOIN (SELECT source, min(seen) AS first_seen, max(seq) AS latest
+                          FROM items GROUP BY source) l ON l.source = channels.id
                LEFT JOIN items ON seq = latest WHERE role = 'source'"""
         )
         return {row[0]: SourceFacts(*row[1:]) for row in rows}

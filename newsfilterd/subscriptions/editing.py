@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from newsfilterd.api import ConfigError, redact
-from newsfilterd.api.markup import one_line
 from newsfilterd.config import Config, parse_config
 from newsfilterd.config.tables import TableReader
 from newsfilterd.config.uses import SHORTHAND_SOURCE, UseReader
@@ -82,7 +81,7 @@ def _subscribed(text: str, path: Path) -> Subscribed:
         feeds = [Feed(url.strip()) for url in document.get("feeds", ()) if url.strip()]
         for name, values in tables.items():
             if values.get("type", SHORTHAND_SOURCE) == SHORTHAND_SOURCE:
-                homepage = one_line(values.get("homepage", ""))
+                homepage = values.get("homepage", "")
                 feed = Feed(values["url"].strip(), values.get("title", ""), homepage, name=name)
                 feed.add_tags(values.get("tags", ()))
                 feeds.append(feed)
@@ -97,7 +96,7 @@ def _values(feed: Feed) -> dict[str, Any]:
         "type": SHORTHAND_SOURCE,
         "url": feed.url,
         "title": feed.title,
-        "homepage": one_line(feed.homepage),
+        "homepage": feed.homepage,
         "tags": list(feed.tags.values()),
         "backlog": feed.backlog,
         "proxy": feed.proxy,

@@ -12,6 +12,8 @@ _LONGEST_NAME = 40
 _LONGEST_LABEL = 300
 _WEB_URL = re.compile(r"(?is)(https?)://([^/?#]*@)?([^/?#]*)([^#]*)")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+_PLAIN_WORDS = re.compile(r"[A-Za-z]{1,15}(?:[_-]+[A-Za-z]{1,15})*")
+_SAYS_NOTHING = {"atom", "default", "feed", "feeds", "index", "json", "php", "rdf", "rss", "xml"}
 
 
 @dataclass
@@ -28,6 +30,7 @@ class Feed:
 
     def __post_init__(self) -> None:
         self.title, self.name = label(self.title), label(self.name)
+        self.homepage = one_line(self.homepage)
 
     def add_tags(self, tags: Iterable[str]) -> None:
         for tag in filter(None, map(label, tags)):
@@ -129,11 +132,18 @@ def address(url: str) -> str:
 
 
 def _stem(feed: Feed) -> str:
-    parts = _WEB_URL.match(feed.url)
-    place = re.sub(r"(?i)^www\.|:\d+$", "", parts[3]) if parts else feed.url.rpartition("/")[2]
     # Names are logged and stored, so a title that is a URL must not bring its login or key.
-    for text in (feed.name, "" if "://" in feed.title else feed.title, place):
+    for text in (feed.name, "" if "://" in feed.title else feed.title, _place(feed.url)):
         words = re.findall(r"[^\W_]+", re.sub("['’]", "", text).lower())
         if stem := "-".join(words)[: _LONGEST_NAME + 1]:
             return stem if len(stem) <= _LONGEST_NAME else stem.rsplit("-", 1)[0]
     return "feed"
+
+
+def _place(url: str) -> str:
+    """The host, and those parts of the path that read as words and so are no key."""
+    if not (parts := _WEB_URL.match(url)):
+        return url.rpartition("/")[2]
+    path = re.split(r"[/.@]", parts[4].partition("?")[0])
+    words = [w for w in path if _PLAIN_WORDS.fullmatch(w) and w.lower() not in _SAYS_NOTHING]
+    return " ".join([re.sub(r"(?i)^www\.|:\d+$", "", parts[3]), *words])

@@ -50,7 +50,10 @@ def read(data: bytes) -> FeedList:
     """Raises `ValueError`, or its subclass `NotOpml`."""
     from feedparser.encodings import convert_to_utf8
 
-    text = convert_to_utf8({}, data, {}).decode()
+    try:
+        text = convert_to_utf8({}, data, {}).decode()
+    except ValueError:
+        raise ValueError("its first line names no usable encoding; remove that line") from None
     if not _ROOT.search(text):
         raise NotOpml("it is not OPML")
     outlines = list(_outlines(text))
@@ -88,8 +91,8 @@ def _feed(outline: _Outline, title: str, folders: list[str]) -> Feed:
     name, homepage = attributes.get("nf:name", ""), attributes.get("htmlurl", "")
     if name:  # our own export, where `text` may only stand in for a title
         title = attributes.get("title", "")
-    feed = Feed(outline.url, "" if title == outline.url else title, name=name)
-    feed.homepage = homepage if is_web(homepage) else ""
+    title = "" if title == outline.url else title
+    feed = Feed(outline.url, title, homepage if is_web(homepage) else "", name=name)
     feed.add_tags([*folders, *re.split("[,/]", attributes.get("category", ""))])
     return feed
 

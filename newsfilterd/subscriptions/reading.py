@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from newsfilterd.api import ConfigError
+from newsfilterd.api import ConfigError, redact
 from newsfilterd.subscriptions import newsboat, opml, rss2email
 from newsfilterd.subscriptions.feeds import Feed, FeedList, is_web, without_feed_scheme
 from newsfilterd.subscriptions.finding import locate
@@ -68,6 +68,8 @@ def read_arguments(arguments: Iterable[str], config: Path) -> FeedList:
     found = FeedList()
     for argument in arguments:
         place = locate(argument, config)
+        if place == f"https://{argument}":  # it may be a mistyped file name
+            found.remarks.append(f"there is no such file, so the feed is {redact(place)}")
         try:
             found.extend(
                 read_list(Path(place)) if os.path.isabs(place) else FeedList([Feed(place)])

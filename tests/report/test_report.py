@@ -118,12 +118,13 @@ def test_sources_are_sorted_by_what_they_bring(home):
     names = ["good", "best", "loud", "annoying", "young", "stale"]
     configure(home, *names, "broken")
     publish(home, "stale", "long ago")
+    publish(home, "loud", "spam of old")
     poll(home, NOON - 40 * DAY)
     publish(home, "good", "apple", "berry")
     publish(home, "best", "cherry")
     publish(home, "loud", *(f"spam {number}" for number in range(30)))
     publish(home, "annoying", "gossip", "rumour", "hearsay")
-    publish(home, "young", "spam again")
+    publish(home, "young", *(f"spam also {number}" for number in range(30, 70)))
     poll(home, NOON)
     vote(home, ("more", "cherry"), ("less", "gossip"), ("less", "rumour"), ("less", "hearsay"))
     assert groups(page(home, NOON)) == {

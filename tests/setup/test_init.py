@@ -102,7 +102,7 @@ def test_the_questions_lead_to_a_working_account_after_a_wrong_password(
         ("Certificate file", imap.server.ca_file),
         ("Password", "not-the-password"),
         ("Try the login", ""),
-        ("Change the password", "password"),
+        ("Type a new", "password"),
         ("Password", imap.password),
         ("Try the login", ""),
     )

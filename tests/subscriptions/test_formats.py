@@ -99,6 +99,12 @@ def test_only_web_addresses_are_imported_and_the_rest_are_named(read):
     assert [remark.split(": ")[0] for remark in found.remarks] == [f"skipped {u}" for u in others]
 
 
+def test_a_homepage_is_one_line_and_a_web_address(read):
+    pages = ["https://a.example/\x1b", "mailto:me@a.example"]
+    found = read(body("".join(f'<outline xmlUrl="{A}" htmlUrl="{page}"/>' for page in pages)))
+    assert [feed.homepage for feed in found.feeds] == ["https://a.example/", ""]
+
+
 def test_entities_are_not_expanded(read, tmp_path):
     (tmp_path / "note").write_text("private")
     doctype = f'<!DOCTYPE opml [<!ENTITY a "aaaa"><!ENTITY f SYSTEM "file://{tmp_path}/note">]>'
@@ -121,6 +127,7 @@ def test_a_file_cut_short_gives_its_whole_addresses_and_says_so(read):
         ('<rss version="2.0"><channel/></rss>', "use `add`"),
         (b"PK\x03\x04\xff\x90", "unpack it"),
         (body('<outline text="a">' * 60), "nested more than 50"),
+        ('<?xml version="1.0" encoding="utf\0"?><opml>', "no usable encoding"),
         (body("<!-- never closed"), "without a -->"),
         ("[DEFAULT]\nsmtp-password hunter2\n", "line 2 is no"),
     ],
@@ -166,6 +173,25 @@ def test_rss2email_gives_names_and_proxies_and_leaves_paused_feeds(read):
 )
 def test_opml_from_rss2email_or_newsboat_counts_as_read(read, title, backlog):
     assert {feed.backlog for feed in read(NESTED.replace("Mine", title)).feeds} == {backlog}
+
+
+def test_names_are_readable_distinct_and_hold_no_secret(read, tmp_path):
+    found = read(f"""
+        https://www.example.org/r/rust/.rss
+        https://me:sesame@example.org/private/9f8a7c6b/feed.xml?key=sesame
+        {A} "~Tom's Blog: Notes"
+        {B} "~Tom's Blog: Notes"
+        {A}?2 ~Feeds
+        {A}?3 ~https://me:sesame@a.example/
+    """)
+    assert list(editing.extend("", tmp_path / "config.toml", found).config.sources) == [
+        "example-org-r-rust",
+        "example-org-private",
+        "toms-blog-notes",
+        "toms-blog-notes-2",
+        "feeds-2",
+        "a-example",
+    ]
 
 
 def test_real_exports_give_every_address_and_survive_a_round_trip():
