@@ -9,9 +9,10 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 from zlib import crc32
 
-import Stemmer
+import snowballstemmer
 
 from newsfilterd.api import TERM_SPACE
 from newsfilterd.text.stopwords import EVERYWHERE, STOP_WORDS
@@ -99,8 +100,10 @@ def _is_hiragana(pair: str) -> bool:
 
 
 @cache
-def _stemmer(algorithm: str) -> Stemmer.Stemmer:
-    return Stemmer.Stemmer(algorithm, 0)
+def _stemmer(algorithm: str) -> Any:
+    stemmer = snowballstemmer.stemmer(algorithm)  # PyStemmer's, where that is installed
+    stemmer.maxCacheSize = 0  # `Lexicon` is the cache
+    return stemmer
 
 
 @cache
