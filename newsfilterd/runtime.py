@@ -30,8 +30,8 @@ from newsfilterd.store import Store
 from newsfilterd.store.channels import Role
 
 if TYPE_CHECKING:
-    from newsfilterd.models import Models
     from newsfilterd.net import Client
+    from newsfilterd.profiles.models import Models
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -108,7 +108,7 @@ class Runtime:
 
     @cached_property
     def models(self) -> Models:
-        from newsfilterd.models import Models
+        from newsfilterd.profiles.models import Models
 
         return Models(self.config, self.store)
 

@@ -107,7 +107,7 @@ def why(item_id: str, profile: str | None) -> None:
 
 
 def _reasons(runtime: Runtime, item: Item, decision: Decision) -> list[str]:
-    from newsfilterd.explain import explain
+    from newsfilterd.profiles.explain import explain
 
     lines = [decision.note or _WITHOUT_NOTE.get(decision.reason, "")]
     twins = runtime.store.stories.twins([decision.item]).get(decision.item, [])

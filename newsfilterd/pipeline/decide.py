@@ -17,7 +17,7 @@ from newsfilterd.runtime import Runtime
 from newsfilterd.store.decisions import Decision
 
 if TYPE_CHECKING:
-    from newsfilterd.models import Fitted
+    from newsfilterd.profiles.models import Fitted
 
 _BATCH = 1000
 
@@ -127,7 +127,7 @@ class _Judge:
         documents: Mapping[int, Document],
     ) -> None:
         """Give each its topic and its one-line reason."""
-        from newsfilterd.explain import explain
+        from newsfilterd.profiles.explain import explain
 
         if wanted and self.profile.topics:
             verdicts = self._sorter.score([documents[decision.item] for decision in wanted])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from newsfilterd.api import Item, Reasons
-from newsfilterd.models import ABOUT_ID, FILE_ID
+from newsfilterd.profiles.models import ABOUT_ID, FILE_ID
 from newsfilterd.store import Store
 from newsfilterd.text.analysis import vocabulary
 

@@ -22,10 +22,10 @@ from newsfilterd.api import (
     Verdict,
 )
 from newsfilterd.config import Config, PluginUse, Profile, Seeds
-from newsfilterd.documents import Documents
 from newsfilterd.files import read_item
 from newsfilterd.learning import codec
 from newsfilterd.learning.background import UNJUDGED_WINDOW, WINDOW, StreamBackground
+from newsfilterd.profiles.documents import Documents
 from newsfilterd.registry import factory_of
 from newsfilterd.store import Store
 from newsfilterd.text import analysis

@@ -1,0 +1,1 @@
+"""From stored judgements to models, and from a model's reasons to words."""
