@@ -42,11 +42,15 @@ def explain(
     explanations = []
     for item, reason in zip(items, reasons, strict=True):
         words = vocabulary(item) if reason.terms else {}
-        terms = [(words[term], weight) for term, weight in reason.terms if term in words]
+        # A word may have several terms, and is named once, by its strongest.
+        terms: dict[str, float] = {}
+        for term, weight in reason.terms:
+            if term in words:
+                terms.setdefault(words[term], weight)
         explanations.append(
             Explanation(
-                terms_for=[word for word, weight in terms if weight > 0],
-                terms_against=[word for word, weight in terms if weight < 0],
+                terms_for=[word for word, weight in terms.items() if weight > 0],
+                terms_against=[word for word, weight in terms.items() if weight < 0],
                 neighbours=[
                     Neighbour(*phrases[id], s) for id, s in reason.examples if id in phrases
                 ],

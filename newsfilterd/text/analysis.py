@@ -10,7 +10,7 @@ from newsfilterd.api import Document, Item
 from newsfilterd.text.stopwords import STOP_WORDS, language_of
 from newsfilterd.text.words import Lexicon, chunks, term_of, words
 
-VERSION = 1
+VERSION = 2
 """Raise this when an item would get other terms than before."""
 
 _TITLE_CHARACTERS = 500

@@ -2,12 +2,14 @@
 
 A word has the same term in every language: the stemmer follows its script. Most text states no
 language, and a few words typed into `about` must still meet the same words in a German feed.
+Where the language is known, a word also has its stem in that language and, if the language glues
+words together, its two ends.
 """
 
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Any
 from zlib import crc32
@@ -32,6 +34,17 @@ _STEMMERS = {
     "GREEK": "greek",
     "TAMIL": "tamil",
 }
+_OWN_STEMMERS = {
+    "de": "german",
+    "es": "spanish",
+    "fr": "french",
+    "it": "italian",
+    "nl": "dutch_porter",
+    "pt": "portuguese",
+    "sv": "swedish",
+}
+_COMPOUNDING = ("de", "nl", "sv")
+_END = 6
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))
 _stemming = threading.Lock()
 
@@ -49,15 +62,16 @@ def chunks(text: str) -> list[bytes]:
 
 
 def words(text: str, language: str) -> Iterator[tuple[str, int]]:
-    """Yield each word as written, with its term."""
+    """Yield each word as written, with each of its terms."""
     for spaced, unspaced in _pattern().findall(unicodedata.normalize("NFKC", text)):
         if unspaced:
             for start in range(max(len(unspaced) - 1, 1)):
                 pair = unspaced[start : start + 2]
                 if not _is_hiragana(pair):
                     yield pair, term_of(pair)
-        elif (term := _term(spaced.lower(), language)) is not None:
-            yield spaced, term
+        else:
+            for stem in _stems(spaced.lower(), language):
+                yield spaced, term_of(stem)
 
 
 class Lexicon(dict[bytes, bytes]):
@@ -68,8 +82,9 @@ class Lexicon(dict[bytes, bytes]):
 
     def __missing__(self, chunk: bytes) -> bytes:
         if chunk.isascii():
-            term = _term(chunk.decode(), self.language)
-            packed = b"" if term is None else term.to_bytes(4, "little")
+            packed = b""
+            for stem in _stems(chunk.decode(), self.language):
+                packed += term_of(stem).to_bytes(4, "little")
         else:
             found = words(chunk.decode(), self.language)
             packed = b"".join([term.to_bytes(4, "little") for _, term in found])
@@ -80,18 +95,34 @@ class Lexicon(dict[bytes, bytes]):
         return packed
 
 
-def _term(word: str, language: str) -> int | None:
+def _stems(word: str, language: str) -> Collection[str]:
     if not 1 < len(word) <= _LONGEST_WORD or word.isdigit():
-        return None
+        return ()
     if word in STOP_WORDS[language] or word in EVERYWHERE:
-        return None
-    algorithm = "english"
+        return ()
     if not word.isascii():
-        algorithm = _STEMMERS.get(unicodedata.name(word[0], "").partition(" ")[0], algorithm)
-        if algorithm == "english":
-            word = unicodedata.normalize("NFD", word.casefold()).translate(_ACCENTS)
-    with _stemming:
-        return term_of(_stemmer(algorithm).stemWord(word))
+        script = unicodedata.name(word[0], "").partition(" ")[0]
+        if script in _STEMMERS:
+            return (_stem(word, _STEMMERS[script]),)
+    common = _stem(_unaccented(word), "english")
+    if language not in _OWN_STEMMERS:
+        return (common,)
+    own = _unaccented(_stem(word, _OWN_STEMMERS[language]))
+    if language in _COMPOUNDING and len(own) > _END + 2:
+        return {common, own, own[:_END], own[-_END:]}
+    return {common, own}
+
+
+def _unaccented(word: str) -> str:
+    if word.isascii():
+        return word
+    return unicodedata.normalize("NFD", word.casefold()).translate(_ACCENTS)
+
+
+def _stem(word: str, algorithm: str) -> str:
+    with _stemming:  # a stemmer has state
+        stem: str = _stemmer(algorithm).stemWord(word)
+    return stem
 
 
 def _is_hiragana(pair: str) -> bool:
