@@ -27,7 +27,8 @@ class Items:
 
     def first_since(self, time: float) -> int:
         """Return the first place in the stream from which on items were seen after `time`."""
-        query = "SELECT seq FROM items WHERE seen >= ? ORDER BY seen LIMIT 1"
+        # Not the one seen first: a slow source's items are stored after those of quicker ones.
+        query = "SELECT min(seq) FROM items INDEXED BY items_by_seen WHERE seen >= ?"
         return self._db.value(query, time) or self.position() + 1
 
     def latest(self, count: int) -> list[int]:
