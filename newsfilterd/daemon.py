@@ -112,6 +112,7 @@ class Daemon:
 
     def _cycle(self, called: list[str]) -> None:
         tally, sources = Tally(progress=self._progress), self._runtime.config.sources
+        began = time.monotonic()
         try:
             now = time.time()
             due = [name for name, at in self._due_times(called, now).items() if at <= now]
@@ -125,8 +126,10 @@ class Daemon:
             # One that stays due, having put its poll off, must not make the daemon spin.
             self._call_at(name, max(at, time.time() + min(TICK, sources[name].interval) / 4))
         self._call_at(_Call.TICK, self._on_beat(time.time() + TICK, TICK))
-        if tally.new or tally.delivered or tally.votes or tally.failed:
-            log.info("%s", tally)
+        eventful = tally.new or tally.delivered or tally.votes or tally.failed
+        level = logging.INFO if eventful else logging.DEBUG
+        log.log(level, "%s in %.2f s", tally, time.monotonic() - began)
+        if eventful:
             self._notifier.send(f"STATUS=Last news: {tally}")
         process.release_memory()
 

@@ -1,7 +1,10 @@
 import argparse
+import compileall
 import tempfile
 from pathlib import Path
 
+import newsfilterd
+import newsfilterd_plugins
 from benchmarks import peers
 from benchmarks.peers import polls, programs, scale, table
 
@@ -19,6 +22,8 @@ parser.add_argument("data", type=Path, help="the folder of corpora; see docs/ben
 parser.add_argument("--only", action="append", choices=PARTS)
 arguments = parser.parse_args()
 programs.install("newsboat", "bogofilter")
+for package in (newsfilterd, newsfilterd_plugins):  # as pip does, except in an editable install
+    compileall.compile_dir(package.__path__[0], quiet=1)
 print(table.HEADER)
 for name in arguments.only or PARTS:
     with tempfile.TemporaryDirectory() as root:

@@ -121,8 +121,9 @@ class Classifier(Protocol):
 
     Optional attributes: `version` (an int; raise it when old models no longer fit the code),
     `follows_stream` (True: refit after every batch, not only after news from the user),
-    `teaches_itself` (True: `evaluate` gives it no labels but the seeds, unless asked to) and
-    `learns` (False: votes change nothing, so the user is sent no suggestions).
+    `teaches_itself` (True: `evaluate` gives it no labels but the seeds, unless asked to),
+    `learns` (False: votes change nothing, so the user is sent no suggestions) and
+    `reads_text` (False: to filter, it needs no terms, examples or background, and may get none).
     """
 
     def fit(self, training: Training, background: Background, previous: Model | None) -> Model:

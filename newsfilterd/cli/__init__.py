@@ -1,5 +1,6 @@
 """The command line. Modules here import the rest only once a command runs, to start quickly."""
 
+import gc
 import importlib
 import os
 import sys
@@ -95,4 +96,8 @@ def cli(ctx: click.Context, config: Path, verbose: bool) -> None:
 def main() -> None:
     os.umask(0o077)  # all that is written is somebody's mail or reading habits
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are too small to gain
-    cli(prog_name="newsfilterd")
+    gc.set_threshold(50_000)  # the default spends a tenth of a run on finding few cycles
+    try:
+        cli(prog_name="newsfilterd")
+    finally:
+        gc.freeze()  # nor is a last search worth its time at exit

@@ -14,7 +14,7 @@ from newsfilterd.config.accounts import read_account
 from newsfilterd.config.profiles import ProfileReader
 from newsfilterd.config.settings import Config, SourceUse
 from newsfilterd.config.tables import Backlog, TableReader, join, suggest
-from newsfilterd.config.uses import DEFAULT_CLASSIFIER, DEFAULT_SINK, UseReader
+from newsfilterd.config.uses import DEFAULT_SINK, UseReader
 from newsfilterd.files import read_text
 from newsfilterd.registry import Registry, factory_of
 
@@ -100,7 +100,6 @@ def _read(document: dict[str, Any], path: Path, reader: TableReader) -> Config:
         profiles=profiles,
         sinks=sinks,
         feedback=feedback,
-        default_classifier=uses.classifier(DEFAULT_CLASSIFIER, "classifier"),
         warnings=tuple(warnings),
     )
 

@@ -61,7 +61,6 @@ class Config:
     profiles: Mapping[str, Profile]
     sinks: Mapping[str, PluginUse]
     feedback: Mapping[str, PluginUse]
-    default_classifier: PluginUse
     warnings: tuple[str, ...]
 
     @property

@@ -39,7 +39,6 @@ def decide(runtime: Runtime, tally: Tally) -> None:
 def _decide_arrivals(runtime: Runtime, tally: Tally) -> set[str]:
     """Return the profiles that failed. Their arrivals wait for the next cycle."""
     store = runtime.store
-    runtime.models.background(refresh=True)
     judges = {name: _Judge(runtime, profile) for name, profile in runtime.config.profiles.items()}
     after = 0
     with tally.progress("Deciding", store.arrivals.count()) as advance:
@@ -48,7 +47,7 @@ def _decide_arrivals(runtime: Runtime, tally: Tally) -> set[str]:
         ):
             seqs = sorted({seq for seq, _, _ in arrivals})
             items, after = store.items.load(seqs), seqs[-1]
-            documents = dict(zip(seqs, runtime.models.documents.of(seqs, items), strict=True))
+            documents: dict[int, Document] = {}  # filled by the first profile that needs each
             shares: dict[str, dict[int, bool]] = defaultdict(dict)
             for seq, name, backlog in arrivals:
                 shares[name][seq] = backlog
@@ -78,9 +77,14 @@ class _Judge:
         self,
         backlog: Mapping[int, bool],
         items: Mapping[int, Item],
-        documents: Mapping[int, Document],
+        documents: dict[int, Document],
     ) -> None:
         runtime, profile, store = self._runtime, self.profile, self._runtime.store
+        if profile.topics or runtime.models.reads_text(profile):
+            missing = [seq for seq in backlog if seq not in documents]
+            documents |= zip(missing, runtime.models.documents.of(missing, items), strict=True)
+        else:
+            documents = dict.fromkeys(backlog, runtime.models.documents.blank)
         told = Told(runtime, profile, backlog)
         decisions, wanted = [], []
         verdicts = self._filter.score([documents[seq] for seq in backlog])

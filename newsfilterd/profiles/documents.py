@@ -10,6 +10,8 @@ _STEP = 1000
 
 
 class Documents:
+    blank = analysis.analyse(Item())
+
     def __init__(self, store: Store) -> None:
         self._store = store
         if store.db.get("analysis") != analysis.VERSION:

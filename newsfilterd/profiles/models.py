@@ -72,6 +72,7 @@ class Models:
         self._seeds: dict[Seeds, list[Document]] = {}
 
     def background(self, *, refresh: bool = False) -> StreamBackground:
+        """With `refresh`, take the statistics anew if the stream has outgrown them."""
         cache = self._store.cache
         if self._background is None or self._background[0] != cache.stamp("background"):
             row = cache.get("background")
@@ -91,15 +92,21 @@ class Models:
     def learns(self, profile: Profile) -> bool:
         return bool(getattr(self._classifier(profile.classifier), "learns", True))
 
+    def reads_text(self, profile: Profile) -> bool:
+        return bool(getattr(self._classifier(profile.classifier), "reads_text", True))
+
     def filter(self, profile: Profile, *, refit: bool = True) -> Fitted:
         """Without `refit`, a stale model will do."""
-        labels = (WANTED, UNWANTED)
-        return self._fitted("filter", profile, profile.classifier, labels, self.training, refit)
+        labels, classifier = (WANTED, UNWANTED), self._classifier(profile.classifier)
+        if self.reads_text(profile):
+            return self._fitted("filter", profile, labels, self.training, refit)
+        nothing = StreamBackground.refreshed(None, 0, lambda count: ())
+        model = classifier.fit(Training(labels=labels, examples=()), nothing, None)
+        return Fitted(classifier, model, nothing, labels)
 
     def sorter(self, profile: Profile) -> Fitted:
         """Sorts into the profile's topics."""
-        use = profile.classifier if self.learns(profile) else self._config.default_classifier
-        return self._fitted("topics", profile, use, tuple(profile.topics), self._topic_training)
+        return self._fitted("topics", profile, tuple(profile.topics), self._topic_training)
 
     def rebuild(self) -> None:
         """Drop every model. The background stays, as scores would move with a newer one."""
@@ -174,12 +181,12 @@ class Models:
         self,
         purpose: str,
         profile: Profile,
-        use: PluginUse,
         labels: tuple[str, ...],
         training: Callable[[Profile], Training],
         refit: bool = True,
     ) -> Fitted:
-        classifier, background = self._classifier(use), self.background()
+        use = profile.classifier
+        classifier, background = self._classifier(use), self.background(refresh=refit)
         key = f"{purpose} {profile.name}"
         # A model is a warm start only for the same kind of model.
         kind = _digest(use.plugin.name, getattr(classifier, "version", 0), use.options, labels)

@@ -18,6 +18,7 @@ from newsfilterd.api import (
 
 class Everything:
     learns = False
+    reads_text = False
 
     def __init__(self, options: Options) -> None:
         pass
