@@ -1,6 +1,6 @@
 """The HTTP client that plugins are handed: polite to each host, and bounded in time and size."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Protocol
 
 from msgspec import Struct
@@ -20,6 +20,8 @@ class Request(Struct, frozen=True, kw_only=True):
     """Refuse private addresses. Set it for any URL that the user did not write."""
     timeout: float = 30.0
     """For the whole request, redirects included."""
+    make_room: Callable[[int], object] | None = None
+    """Gets the size of a successful response before that is loaded into memory, and may wait."""
 
 
 class Response(Struct, frozen=True, kw_only=True):

@@ -34,6 +34,7 @@ _PROBLEMS = {
     "from an unknown authority; to trust your own, set SSL_CERT_FILE",
     pycurl.E_SSL_CACERT_BADFILE: "cannot read the trusted certificates; check SSL_CERT_FILE",
     pycurl.E_FILESIZE_EXCEEDED: f"{{host}} sent more than {MAX_BODY >> 20} MB, the limit",
+    100: "{host} sent headers that are too large",  # E_TOO_LARGE, which pycurl does not name
 }
 
 
@@ -79,6 +80,8 @@ class Transfer:
                 curl.perform()
                 self._body.seek(0)
                 status, peer = curl.getinfo(pycurl.RESPONSE_CODE), curl.getinfo(pycurl.PRIMARY_IP)
+                if self._request.make_room and 200 <= status < 300:
+                    self._request.make_room(self._size)
                 return Answer(status, _headers(self._lines), self._body.read(), peer)
         except pycurl.error as error:
             raise self._explain(int(error.args[0])) from None

@@ -2,7 +2,7 @@
 
 import re
 import stat
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -30,11 +30,13 @@ class Origin:
         self._options = options
         self._context = context
 
-    def fetch(self, validators: Mapping[str, str]) -> Response:
+    def fetch(
+        self, validators: Mapping[str, str], make_room: Callable[[int], object] | None = None
+    ) -> Response:
         """Return the feed, or a 304 if there are `validators`."""
         if not self.is_remote:
             return self._read_file()
-        response = self._send(None, {"Accept": FEED_TYPES, **validators})
+        response = self._send(None, {"Accept": FEED_TYPES, **validators}, make_room)
         return response if response.status == 304 and validators else _successful(response)
 
     def follow(self, url: str, accept: str) -> Response:
@@ -48,7 +50,12 @@ class Origin:
         parts = urlsplit(response.url)
         return f"{parts.scheme}://{parts.netloc}{'/' if self.is_secret else parts.path}"
 
-    def _send(self, link: str | None, headers: dict[str, str]) -> Response:
+    def _send(
+        self,
+        link: str | None,
+        headers: dict[str, str],
+        make_room: Callable[[int], object] | None = None,
+    ) -> Response:
         options = self._options
         secret = options.secret.reveal() if options.secret else ""
         own = link is None or (self.is_remote and _is_same_site(self.url, link))
@@ -67,6 +74,7 @@ class Origin:
             proxy=options.proxy and options.proxy.replace(PLACEHOLDER, secret),
             public_only=not own,
             timeout=options.timeout,
+            make_room=make_room,
         )
         return self._context.http.send(request)
 

@@ -3,8 +3,8 @@
 import hashlib
 import re
 import threading
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, nullcontext
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -25,6 +25,7 @@ _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 # Parsing is bound by the interpreter lock, so more at once would only take more memory.
 _parsing = threading.Semaphore(2)
 _parsing_large = threading.Lock()
+_holding_large = threading.Lock()  # other large responses wait for their turn on disk
 _LARGE = 2**20
 
 
@@ -48,12 +49,19 @@ class FeedSource:
         self.key = self._origin.url
 
     def poll(self, cursor: Cursor) -> Batch:
+        with ExitStack() as held:
+            return self._poll(
+                cursor, lambda size: size > _LARGE and held.enter_context(_holding_large)
+            )
+
+    def _poll(self, cursor: Cursor, make_room: Callable[[int], object]) -> Batch:
         state = msgspec.convert(cursor or {}, State)
         now = self._now()
         validators = state.validators if 0 <= now - state.fetched < DISTRUST_AFTER else {}
-        response = self._origin.fetch(
-            {k: v.encode("latin-1").decode(errors="surrogateescape") for k, v in validators.items()}
-        )
+        headers = {
+            k: v.encode("latin-1").decode(errors="surrogateescape") for k, v in validators.items()
+        }
+        response = self._origin.fetch(headers, make_room)
         items: list[Item] = []
         warnings: list[str] = []
         if response.status != 304:
