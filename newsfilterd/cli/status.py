@@ -55,7 +55,7 @@ def _gather(runtime: Runtime) -> dict[str, Any]:
 
     def health(role: Any, name: str, interval: float | None = None) -> dict[str, Any]:
         channel = channels.get((role, name))
-        due = channel.not_before if channel else None
+        due = channel and (channel.not_before or store.outbox.next_try(channel.id))
         if channel and interval:
             due = next_poll(channel, interval, runtime.now()) or runtime.now()
         entry = {

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from newsfilterd import identity
 from newsfilterd.api import Batch, Cursor, Gone, Item, NewsfilterdError, Postponed
 from newsfilterd.pipeline import notices, stories, timing
-from newsfilterd.pipeline.parallel import in_parallel
+from newsfilterd.pipeline.parallel import PATIENCE, in_parallel
 from newsfilterd.pipeline.tally import Tally, count
 from newsfilterd.pipeline.tidy import tidy
 from newsfilterd.registry import describe
@@ -49,6 +49,7 @@ def collect(runtime: Runtime, names: Collection[str], tally: Tally, *, eager: bo
     links = [runtime.links["source"][name] for name in names]
     polls = [_prepare(runtime, link) for link in links]
     polls = [poll for poll in polls if eager or timing.is_due(poll.channel.not_before, now)]
+    deadline = time.monotonic() + PATIENCE
     with tally.progress("Polling", len(polls)) as advance:
         while polls:
             unfinished = []
@@ -59,7 +60,8 @@ def collect(runtime: Runtime, names: Collection[str], tally: Tally, *, eager: bo
                 if more:
                     unfinished.append(_prepare(runtime, poll.link))
                 advance(0 if more else 1)
-            polls = unfinished
+            # A source that always has more must not keep the daemon from the other stages.
+            polls = unfinished if eager or time.monotonic() < deadline else []
     if links and runtime.http.holds != store.db.get("holds", {}):
         store.db.put("holds", dict(runtime.http.holds))
 
@@ -75,7 +77,7 @@ def _harvest(runtime: Runtime, poll: _Poll) -> _Harvest:
     if not isinstance(batch, Batch):
         raise TypeError(f"poll returned {type(batch).__name__}, not a Batch")
     offered = list(batch.items)
-    harvest = _Harvest(replace(batch, items=()))
+    harvest = _Harvest(replace(batch, items=(), warnings=list(batch.warnings)))
     if not offered:
         return harvest
     if not all(isinstance(i, Item) and i.keys and not isinstance(i.keys, str) for i in offered):

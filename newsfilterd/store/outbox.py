@@ -43,6 +43,11 @@ class Outbox:
         query = "SELECT channel, count(*) FROM outbox WHERE state = 'waiting' GROUP BY channel"
         return dict(self._db.rows(query))
 
+    def next_try(self, channel: int) -> float | None:
+        query = "SELECT min(not_before) FROM outbox WHERE state = 'waiting' AND channel = ?"
+        time: float | None = self._db.value(query, channel)
+        return time
+
     def record_attempt(self, parcels: Iterable[Parcel]) -> None:
         """On disk before anything is sent: after any crash, the next try knows to look first."""
         with self._db.transaction(durable=True):

@@ -22,7 +22,7 @@ def test_each_source_is_polled_on_its_own_interval(home, web, start):
     daemon.stop()
     assert quick.polls <= (time.monotonic() - began) * 1.2 + 1
     assert (slow.polls, subjects(home)) == (1, quick.titles)
-    assert daemon.log.splitlines() == [
+    assert [line.partition(" in ")[0] for line in daemon.log.splitlines()] == [
         "started: 2 sources, 1 profile, 1 sink",
         "1 source polled, 1 new item, 1 delivered",
         "stopped",
