@@ -21,11 +21,12 @@ from typing import NamedTuple
 
 from newsfilterd_plugins.mail.imap import ImapMailbox
 from newsfilterd_plugins.mail.mailbox import INBOX, Outgoing
-from tests.mail.helpers import MaildirUser, mail, source_toml
+from tests.mail.helpers import mail, source_toml
 from tests.support.cli import Home
 from tests.support.imap import User
 from tests.support.imap_relay import Relay
 from tests.support.imap_servers import LAYOUTS, Dovecot
+from tests.support.maildir import MaildirUser
 
 ROUND_TRIP = 0.05
 REPEATS = 3

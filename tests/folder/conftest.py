@@ -1,7 +1,7 @@
 import pytest
 
 from tests.folder.world import World
-from tests.mail.helpers import MaildirUser
+from tests.support.maildir import MaildirUser
 
 
 @pytest.fixture

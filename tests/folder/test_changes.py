@@ -9,7 +9,8 @@ import pytest
 from newsfilterd.api import NewsfilterdError
 from newsfilterd_plugins.feedback import folders
 from tests.folder.world import profile
-from tests.mail.helpers import MaildirUser, mail
+from tests.mail.helpers import mail
+from tests.support.maildir import MaildirUser
 
 
 def test_a_renamed_profile_keeps_its_mail_and_folders(world):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.mail.helpers import MaildirUser, mail, subjects
+from tests.mail.helpers import mail, subjects
+from tests.support.maildir import MaildirUser
 
 WORDS = {
     "kernel": "kernel scheduler patch filesystem driver latency linux memory",

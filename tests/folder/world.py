@@ -2,13 +2,12 @@
 
 import json
 
-from newsfilterd.testing.context import make_context
-
 from newsfilterd.api import ProfileInfo, Sent
+from newsfilterd.testing.context import make_context
 from newsfilterd.testing.sinks import sample_delivery
 from newsfilterd_plugins.sinks.folder import FolderOptions
 from newsfilterd_plugins.sinks.folder.sink import FolderSink
-from tests.mail.helpers import MaildirUser
+from tests.support.maildir import MaildirUser
 
 
 def profile(name, **fields):

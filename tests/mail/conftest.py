@@ -7,7 +7,7 @@ from newsfilterd.testing.context import make_context
 from newsfilterd_plugins.mail.imap import ImapMailbox
 from newsfilterd_plugins.mail.maildir import MaildirMailbox
 from tests.mail.driver import Driver
-from tests.mail.helpers import MaildirUser
+from tests.support.maildir import MaildirUser
 
 
 @pytest.fixture

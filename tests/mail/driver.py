@@ -6,7 +6,7 @@ from dataclasses import replace
 from newsfilterd.api import Delivery
 from newsfilterd_plugins.sources.mail import ImapOptions, MaildirOptions
 from newsfilterd_plugins.sources.mail.build import imap_source, maildir_source
-from tests.mail.helpers import MaildirUser
+from tests.support.maildir import MaildirUser
 
 
 class Driver:
