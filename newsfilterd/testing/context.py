@@ -2,6 +2,7 @@
 
 import math
 import time
+import weakref
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from datetime import UTC
@@ -19,6 +20,7 @@ T = TypeVar("T")
 def make_context(directory: Path, **overrides: Any) -> Context:
     """It has one profile, `news`, and keeps its memory in a database under `directory`."""
     store = Store(directory / "data" / "newsfilterd.db")
+    weakref.finalize(store, store.db.close)  # from Python 3.13, one left open gives a warning
     channel = store.channels.register("sink", {"test": "test"})["test"]
     shared: dict[Hashable, Any] = {}
 
