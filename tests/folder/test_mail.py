@@ -116,6 +116,11 @@ def test_an_accepted_mail_keeps_its_body_attachments_and_thread(world, line_end)
     assert world.read() == []
 
 
+def test_a_copy_has_no_id_by_which_proton_bridge_would_move_the_original():
+    ids = b"X-Pm-Gluon-Id: 7\nX-Pm-Internal-Id: abc\nX-Pm-External-Id: <c@example.com>\n"
+    assert b"X-Pm-" not in to_mail(accepted(ids + list_mail()), "News", UTC)
+
+
 def test_a_suggested_mail_says_so():
     raw = to_mail(accepted(list_mail(), kind="suggestion"), "News", UTC)
     message = email.message_from_bytes(raw, policy=email.policy.default)

@@ -13,7 +13,9 @@ class Driver:
     def __init__(self, user, context, mailbox, **options):
         self.user = user
         self.mailbox = mailbox
-        self.context = replace(context, share=lambda key, build: mailbox)
+        self.context = replace(
+            context, share=lambda key, build: mailbox if key[0] in ("imap", "maildir") else build()
+        )
         self.options = {"folder": "Lists"} | options
         self.poll_cursor = self.read_cursor = None
         self.items = {}

@@ -4,6 +4,7 @@ import random
 import shutil
 import subprocess
 import time
+from email import message_from_bytes
 
 import pytest
 
@@ -61,6 +62,53 @@ def test_triage_moves_rejects_and_learns_from_the_user_s_moves(user, home):
     user.renumber("Lists")
     home.cycle()
     assert subjects(user, "Later") == ["dull two", "kept"]
+
+
+def test_triage_leaves_old_mail_that_the_user_files_in_the_folder(user, home):
+    long_ago = time.time() - 90 * 86400
+    user.create("Lists")
+    user.add("Archive", mail("dull keepsake"), date=long_ago)
+    home.configure(source_toml(user) + TRIAGE + RULES + SINK)
+    home.cycle()
+    user.move("Archive", "keepsake", "Lists")
+    user.add("Lists", mail("dull with a wrong date", date=long_ago))
+    home.cycle()
+    assert subjects(user, "Lists") == ["dull keepsake"]
+    assert subjects(user, "Later") == ["dull with a wrong date"]
+
+
+@pytest.mark.parametrize(
+    ("target", "status"), [("News/Less", 2), ("INBOX.news.P", 2), ("News/Later", 0), ("Less", 0)]
+)
+def test_triage_may_not_move_mail_to_where_it_would_vote(maildir, home, target, status):
+    sink = f'[sinks.out]\ntype = "folder"\nmaildir = "{maildir.root}"\n'
+    home.configure(source_toml(maildir) + f'move_rejected_to = "{target}"\n' + RULES + sink)
+    said = home.run("check", status=status).stderr
+    assert ("sources.letters.move_rejected_to" in said) == bool(status)
+
+
+def test_the_copies_of_a_thread_nest_as_the_originals_do(dovecot, home):
+    def reply(subject, *ancestors):
+        ids = [f"<{name}@example.com>" for name in ancestors]
+        return mail(subject, references=" ".join(ids), in_reply_to=ids[-1])
+
+    dovecot.add("Lists", mail("root"), reply("first", "root"))
+    sink = '[sinks.out]\ntype = "folder"\naccount = "home"\n'
+    home.configure(source_toml(dovecot) + RULES + sink)
+    home.cycle()
+    dovecot.add("Lists", reply("dull", "root", "first"), reply("deep", "root", "first", "dull"))
+    dovecot.add("Lists", reply("second", "root"))
+    home.cycle()
+
+    copies = {uid: message_from_bytes(raw) for uid, raw in dovecot.messages("News/p").items()}
+    uid = {copy["Subject"]: uid for uid, copy in copies.items()}
+    [(root, *branches)] = dovecot.client.thread()
+    assert root == uid["root"]
+    assert set(branches) == {(uid["first"], uid["deep"]), (uid["second"],)}
+    assert copies[uid["deep"]].get_all("In-Reply-To")[0].split() == [
+        "<dull@example.com>",
+        copies[uid["first"]]["Message-ID"],
+    ]
 
 
 def test_clearing_other_mail_away_teaches_nothing(maildir, home):

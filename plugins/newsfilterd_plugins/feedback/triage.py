@@ -36,6 +36,7 @@ from newsfilterd_plugins.mail.notes import (
 )
 
 _KEPT, _LATER, _UNKNOWN = "kept", "later", "unknown"
+_DAY = 86400
 _STRAY_DAYS = 30
 """For so long, a message that has left both folders still votes when it turns up again."""
 
@@ -86,6 +87,8 @@ class Triage:
 
     def note_arrivals(self, items: Sequence[Item]) -> None:
         """Give new mail a home, in case the user moves it before the next reading."""
+        if self._context.memory.get("began") is None:
+            self._context.memory.put("began", self._context.now())
         locations = [item.mail.location for item in items if item.mail and item.mail.location]
         if locations:
             with self._lock:
@@ -97,6 +100,10 @@ class Triage:
         with self._lock:
             kept, aside = self._look(mailbox, folder, later, self._last)
             rescued = self._once_set_aside()
+            # Old mail that the user files here, from the archive say, is not new mail. The day
+            # allows for the mailbox's clock.
+            began = min(self._context.memory.get("began") or 0, self._context.now())
+            new = set(mailbox.since(folder, began - _DAY))
             moving = {}
             for delivery in deliveries:
                 location = delivery.item.mail.location if delivery.item.mail else ""
@@ -105,7 +112,8 @@ class Triage:
                 # without MOVE that was cut short leaves two copies: the user may have moved one
                 # back, and it must not be copied again.
                 copied = mark in aside.copies or (delivery.retry and kept.copies[mark] > 1)
-                if kept.by_ref.get(ref) == mark and not copied and mark not in rescued:
+                in_place = ref in new and kept.by_ref.get(ref) == mark
+                if in_place and not copied and mark not in rescued:
                     moving[ref] = mark
             if moving:
                 self._write(moving.values(), _UNKNOWN)
@@ -155,7 +163,7 @@ class Triage:
         packed_strays: str | None,
     ) -> tuple[dict[str, set[str]], str]:
         """Return the messages that the user gave each new home, and the strays."""
-        today = int(self._context.now() // 86400)
+        today = int(self._context.now() // _DAY)
         strays = {
             mark: (home, int(day))
             for mark, home, day in map(str.split, unpack(packed_strays))

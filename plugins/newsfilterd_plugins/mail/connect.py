@@ -1,6 +1,7 @@
 """Get the one mailbox object that all plugins share. Nothing is opened until it is used."""
 
 import os
+import re
 from pathlib import Path
 
 from newsfilterd.api import Account, ConfigError, Context
@@ -21,3 +22,19 @@ def open_imap(account: Account, context: Context) -> Mailbox:
     if server is None:
         raise ConfigError(f'accounts.{account.name} has no IMAP server; add imap = "imaps://HOST"')
     return context.share(("imap", account.name), lambda: ImapMailbox(account, server, context.now))
+
+
+def territory(mailbox: Mailbox, name: str) -> tuple[str, ...]:
+    """Return one path for all ways to write a folder's name, without asking the server.
+
+    Only the server knows its delimiter, and whether it tells letter case.
+    """
+    return (mailbox.key, *re.findall("[^/.]+", re.sub("^inbox[/.]", "", name.lower())))
+
+
+def triage_targets(context: Context) -> dict[tuple[str, ...], str]:
+    """The territory of each `move_rejected_to`, with the name of its source.
+
+    Sources fill this in for the sinks, which are built after them.
+    """
+    return context.share("triage targets", dict)

@@ -2,6 +2,7 @@
 
 import re
 from binascii import crc32
+from collections.abc import Mapping
 from datetime import tzinfo
 from functools import lru_cache
 from html import escape
@@ -22,7 +23,10 @@ _HEADER_END = re.compile(rb"\n(?=\r?\n)")
 _FIELD = rb"(?im)^(?:%b)[ \t]*:.*\n(?:[ \t].*\n)*+"
 # The state of the mail where it lay: some servers and clients would take it for the copy's flags.
 _STATE = rb"(?:x-)?status|x-keywords|x-t?uid|x-imap(?:base)?|x-mozilla-[\w-]*+|content-length"
-_DROPPED = re.compile(_FIELD % rb"x-newsfilterd-[!-9;-~]*+|message-id|references|%b" % _STATE)
+# Given one of its own ids, Proton Bridge stores no copy: it files the original in that folder.
+_IDS = rb"x-newsfilterd-[!-9;-~]*+|message-id|references|x-pm-(?:gluon|internal|external)-id"
+_DROPPED = re.compile(_FIELD % b"|".join((_IDS, _STATE)))
+_IN_REPLY_TO = re.compile(_FIELD % b"in-reply-to")
 _SUBJECT = re.compile(_FIELD % b"subject")
 _PAGE = (
     '<!DOCTYPE html>\n<html><head><meta name="viewport" content="width=device-width">'
@@ -36,11 +40,15 @@ _PAGE = (
 _SMALL = "font-size:0.9em;opacity:0.75"
 
 
-def to_mail(delivery: Delivery, root: str, timezone: tzinfo) -> bytes:
-    """`root` is the name of the folder that holds More and Less."""
+def to_mail(
+    delivery: Delivery, root: str, timezone: tzinfo, copies: Mapping[str, str] | None = None
+) -> bytes:
+    """`root` is the name of the folder that holds More and Less. `copies` has the token under
+    which each earlier mail of the item's thread was delivered, by that mail's id."""
     item = delivery.item
+    thread = _thread(item.mail, copies or {}) if item.mail else {}
     if item.mail and item.mail.raw:
-        return _copy(delivery, item.mail)
+        return _copy(delivery, item.mail, thread)
     sender = "newsfilterd" if delivery.kind == "notice" else item.publisher or item.author
     headers = {
         "From": _from(sender),
@@ -52,8 +60,7 @@ def to_mail(delivery: Delivery, root: str, timezone: tzinfo) -> bytes:
     if delivery.kind == "notice":
         return compose.compose(headers, item.text)
     if item.mail:
-        headers |= _thread(item.mail)
-        headers["In-Reply-To"] = _ids(item.mail.references[-1:])
+        headers |= {"In-Reply-To": _ids(*item.mail.references[-1:])} | thread
     if item.url and _fits_a_line(item.url):
         headers["X-RSS-URL"] = item.url  # where macros written for rss2email look
     links, notes = _links(item), _notes(delivery, root)
@@ -80,11 +87,13 @@ def date_of(item: Item) -> float:
     return item.seen
 
 
-def _copy(delivery: Delivery, mail: Mail) -> bytes:
+def _copy(delivery: Delivery, mail: Mail, thread: dict[str, str]) -> bytes:
     end = _HEADER_END.search(mail.raw)
     split = end.end() if end else len(mail.raw)
     head = _DROPPED.sub(b"", mail.raw[:split].rstrip(b"\r\n") + b"\n")
-    added = _marks(delivery) | _thread(mail)
+    added = _marks(delivery) | thread
+    if "In-Reply-To" in thread:
+        head = _IN_REPLY_TO.sub(b"", head)
     added["X-Newsfilterd-Reason"] = compose.subject(_short(delivery.reason))
     if delivery.kind == "suggestion":
         head = _SUBJECT.sub(b"", head)
@@ -103,12 +112,25 @@ def _marks(delivery: Delivery) -> dict[str, str]:
     }
 
 
-def _thread(mail: Mail) -> dict[str, str]:
-    """The copy has an id of its own, so it names the original: replies then thread on the list."""
-    return {"References": _ids((*mail.references, mail.message_id))}
+def _thread(mail: Mail, copies: Mapping[str, str]) -> dict[str, str]:
+    """Place each copy just below its original, so that the copies nest as the originals do, and
+    the user's reply to one threads on the list.
+
+    A copy needs an id of its own: Gmail would merge it with the original, and trash them together.
+    """
+    chain, nearest = [], ""
+    for name in mail.references:
+        chain.append(name)
+        if name in copies:
+            nearest = f"{copies[name]}@{own.DOMAIN}"
+            chain.append(nearest)
+    headers = {"References": _ids(*chain, mail.message_id)}
+    if nearest:  # mutt goes by the last id here, before it looks at References
+        headers["In-Reply-To"] = _ids(mail.references[-1], nearest)
+    return headers
 
 
-def _ids(ids: tuple[str, ...]) -> str:
+def _ids(*ids: str) -> str:
     return " ".join(f"<{name}>" for name in ids if _fits_a_line(name))
 
 

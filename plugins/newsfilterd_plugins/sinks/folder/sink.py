@@ -1,11 +1,11 @@
 """The folder sink. Its modules for writing and reading mail load when they are first needed."""
 
-import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from newsfilterd.api import (
+    ConfigError,
     Context,
     Cursor,
     Delivery,
@@ -16,8 +16,8 @@ from newsfilterd.api import (
     Unavailable,
     Votes,
 )
-from newsfilterd_plugins.mail.connect import open_imap, open_maildir
-from newsfilterd_plugins.mail.mailbox import Folder, Outgoing, Ref
+from newsfilterd_plugins.mail.connect import open_imap, open_maildir, territory, triage_targets
+from newsfilterd_plugins.mail.mailbox import Folder, Outgoing, Ref, clean_name
 from newsfilterd_plugins.mail.marks import TOKEN_HEADERS, token_of
 from newsfilterd_plugins.mail.tree import Home, Tree
 from newsfilterd_plugins.sinks.folder import FolderOptions
@@ -34,10 +34,9 @@ class FolderSink:
         else:
             assert options.maildir
             self._mailbox = open_maildir(options.maildir, context)
-        # Only the server knows its delimiter, and whether it tells letter case.
-        path = re.sub("^inbox[/.]", "", options.folder.lower())
-        self.territory = (self._mailbox.key, *re.findall("[^/.]+", path))
+        self.territory = territory(self._mailbox, options.folder)
         self.key = "/".join(self.territory)
+        self._refuse_triage_targets()
         self._tokens: dict[Folder, dict[Ref, str | None]] = {}
         """What the search for earlier attempts has read, kept while more retries may follow."""
 
@@ -84,15 +83,28 @@ class FolderSink:
                 outcomes |= dict.fromkeys(tokens, Retry(str(error)))
         return [outcomes[delivery.token] for delivery in deliveries]
 
+    def _refuse_triage_targets(self) -> None:
+        """Each mail that triage moved to such a folder would count as the user's vote."""
+        names = ("More", "Less", *self._context.profiles)
+        voting = {(*self.territory, clean_name(name).lower()) for name in names}
+        for target, source in triage_targets(self._context).items():
+            if target[: len(self.territory) + 1] in voting:
+                raise ConfigError(
+                    f"mail in {'/'.join(target[1:])} counts as your vote, so set "
+                    f'sources.{source}.move_rejected_to to another folder, such as "Later"'
+                )
+
     def _append(self, folder: Folder, batch: Sequence[Delivery]) -> dict[str, Outcome]:
         from newsfilterd_plugins.mail.items import date_of, to_mail
+        from newsfilterd_plugins.sinks.folder.copies import earlier_copies
 
-        root = "/".join(self._tree.root)
+        root, timezone = "/".join(self._tree.root), self._context.timezone
+        copies = earlier_copies(self._context.memory, batch)
         outcomes: dict[str, Outcome] = {}
         mails = {}
         for delivery in batch:
             try:
-                raw = to_mail(delivery, root, self._context.timezone)
+                raw = to_mail(delivery, root, timezone, copies.get(delivery.token))
                 mails[delivery.token] = Outgoing(raw, date_of(delivery.item))
             except Exception as error:  # one item must not hold up the others
                 problem = f"item {delivery.item.id} cannot be written as a mail: {error!r}"

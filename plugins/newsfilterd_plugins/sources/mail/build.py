@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from newsfilterd.api import Batch, ConfigError, Context, Cursor, Delivery, Outcome, Votes
 from newsfilterd_plugins.feedback.triage import Triage
-from newsfilterd_plugins.mail.connect import open_imap, open_maildir
+from newsfilterd_plugins.mail.connect import open_imap, open_maildir, territory, triage_targets
 from newsfilterd_plugins.mail.mailbox import Folder, Mailbox
 from newsfilterd_plugins.sources.mail import ImapOptions, MaildirOptions, MailOptions
 from newsfilterd_plugins.sources.mail.reader import Reader
@@ -16,6 +16,7 @@ Place = tuple[Mailbox, Folder]
 
 def imap_source(name: str, options: ImapOptions, context: Context) -> "MailSource":
     mailbox = open_imap(options.account, context)
+    _declare_target(name, mailbox, options, context)
     return _build(
         mailbox.key, lambda: (mailbox, mailbox.locate(options.folder)), options, context, None
     )
@@ -23,17 +24,25 @@ def imap_source(name: str, options: ImapOptions, context: Context) -> "MailSourc
 
 def maildir_source(name: str, options: MaildirOptions, context: Context) -> "MailSource":
     path = options.path
+    # The path may be one folder of a Maildir++ tree. Later and Sent are then beside it.
+    like_a_folder = path.name.startswith(".") and options.folder == "INBOX"
+    for root in (path, path.parent) if like_a_folder else (path,):
+        _declare_target(name, open_maildir(root, context), options, context)
 
     def find() -> Place:
-        # The path may be one folder of a Maildir++ tree. Later and Sent are then beside it.
         inside = os.path.isdir(path.parent / "cur") or os.path.exists(path / "maildirfolder")
-        if path.name.startswith(".") and inside and options.folder == "INBOX":
+        if like_a_folder and inside:
             mailbox = open_maildir(path.parent, context)
             return mailbox, mailbox.locate(path.name)
         mailbox = open_maildir(path, context)
         return mailbox, mailbox.locate(options.folder)
 
     return _build(open_maildir(path, context).key, find, options, context, options.address)
+
+
+def _declare_target(name: str, mailbox: Mailbox, options: MailOptions, context: Context) -> None:
+    if options.move_rejected_to:
+        triage_targets(context)[territory(mailbox, options.move_rejected_to)] = name
 
 
 def _build(
