@@ -1,0 +1,69 @@
+"""How likely an item must be to be delivered.
+
+With a hit worth twice what a miss costs, a delivery pays from a chance of 1/3. But the filter
+learns only from what it delivers, so it also bets on less likely items, out of a purse that the
+hits among those bets refill.
+"""
+
+import numpy as np
+
+from newsfilterd.api import Model
+from newsfilterd_plugins.classifiers.logistic.features import Array
+from newsfilterd_plugins.classifiers.logistic.habits import Record, log_odds, logistic
+
+_BREAK_EVEN = 1 / 3
+_FIRST_PURSE, _AMPLE_PURSE, _FULL_PURSE = 3, 4.5, 7.5
+_SHARE_OF_HITS = 0.15
+"""What a like adds to the purse when its item was no bet."""
+_UNJUDGED_COST = 1.5
+
+# By how many log odds the bar is lowered: always, with an ample purse, then also while there are
+# few dislikes, and for the very best of the stream.
+_ALWAYS, _AMPLE, _UNTESTED, _BEST = 0.25, 0.45, 1.15, 1.3
+_BEST_SHARE = 0.003
+_BEST_SHARE_PER_COIN = 0.0006
+
+_SILENCE = 3000
+"""With an empty purse, one more bet is due after this many items for each coin of debt."""
+_PROBE_SHARE = 0.0015
+_PROBE_CHANCE = 0.03
+
+
+def bar(record: Record, dislikes: float, stream: Array, position: int) -> Model:
+    """`stream` holds the ranks of random items; `position` is that of the latest news."""
+    purse = _purse(record)
+    ample = min(max(purse / _AMPLE_PURSE, 0), 1)
+    odds = log_odds(np.array(_BREAK_EVEN)) - _ALWAYS
+    odds -= ample * (_AMPLE + _UNTESTED * (1 + dislikes) ** -0.5)
+    if purse > 0:
+        share = _BEST_SHARE + _BEST_SHARE_PER_COIN * max(purse - _FIRST_PURSE, 0)
+        chance, due = float(logistic(odds - _BEST)), 0.0
+    else:
+        share, chance, due = _PROBE_SHARE, _PROBE_CHANCE, position + _SILENCE * (1 - purse)
+    # A short stream cannot tell what is exceptional.
+    count = int(share * len(stream) + 0.5)
+    return {
+        "chance": float(logistic(odds)),
+        "best": float(np.sort(stream)[-count]) if count else float("inf"),
+        "best_chance": chance,
+        "best_from": due,
+    }
+
+
+def clears(bar: Model, chances: Array, ranks: Array, positions: Array) -> Array:
+    best = (ranks >= bar["best"]) & (chances > bar["best_chance"]) & (positions >= bar["best_from"])
+    accepted: Array = (chances > bar["chance"]) | best
+    return accepted
+
+
+def _purse(record: Record) -> float:
+    purse: float = _FIRST_PURSE
+    columns = record.scores.tolist(), record.judged.tolist(), record.outcomes.tolist()
+    for score, judged, outcome in zip(*columns, strict=True):
+        gain = 3 * outcome - 1
+        if judged and outcome:
+            purse = max(purse, 0) + (gain if score < _BREAK_EVEN else _SHARE_OF_HITS)
+        elif score < _BREAK_EVEN:
+            purse += gain if judged else min(gain, 0) * _UNJUDGED_COST - 0.03
+        purse = min(purse, _FULL_PURSE)
+    return purse

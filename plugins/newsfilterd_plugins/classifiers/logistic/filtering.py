@@ -1,0 +1,82 @@
+"""Filtering: from a rank to the chance that an item is wanted, and from that to a delivery."""
+
+import numpy as np
+
+from newsfilterd.api import UNWANTED, WANTED, Background, Example, Model, Training, Verdict
+from newsfilterd_plugins.classifiers.logistic import chance, exploration
+from newsfilterd_plugins.classifiers.logistic.features import Array, Features, sample_of
+from newsfilterd_plugins.classifiers.logistic.habits import infer_habits
+from newsfilterd_plugins.classifiers.logistic.lessons import latest, stand_ins, standing
+from newsfilterd_plugins.classifiers.logistic.ranker import fit_ranker
+from newsfilterd_plugins.classifiers.logistic.reasons import keep_examples
+
+_EXAMPLES_PER_LABEL = 1500
+_UNJUDGED = 200
+_UNJUDGED_WEIGHT = 0.08
+"""What a delivery is worth, with its likely label, when its being passed over says nothing."""
+_DOUBT = 1.0
+_STAND_IN_WEIGHT = 0.07
+_RARE_LIKES = 0.35
+_KEYWORDS = 30
+_KEYWORD_TARGET = 2.5
+
+
+def fit(training: Training, background: Background) -> Model:
+    examples = latest(training.examples, _EXAMPLES_PER_LABEL)
+    habits = infer_habits(training)
+    unjudged = training.unjudged[-_UNJUDGED:]
+    known = [each.document for each in (*examples, *unjudged)]
+    others, missing = stand_ins(known, background)
+    features = Features(known + others, background)
+
+    judged = standing(examples, features.latent[: len(examples)])
+    # The fewer of the wanted items get a like, the more each like stands for.
+    boost = [habits.liking**-_RARE_LIKES if e.label == WANTED else 1 for e in examples]
+    against = habits.doubts[-_UNJUDGED:] * _DOUBT
+    guessed = (1 - habits.doubts[-_UNJUDGED:]) * _UNJUDGED_WEIGHT
+    guesses = habits.chances[-_UNJUDGED:] * guessed / (against + guessed)
+    weights = np.concatenate(
+        [judged * boost, against + guessed, np.full(len(others), _STAND_IN_WEIGHT)]
+    )
+    targets = np.concatenate([[_target(e) for e in examples], guesses, np.zeros(len(others))])
+    ranker, fitted = fit_ranker(
+        features, targets[:, None], weights, missing * _STAND_IN_WEIGHT, background
+    )
+    model: Model = {"ranker": vars(ranker), "examples": keep_examples(examples, features)}
+
+    likes = np.flatnonzero(targets[: len(examples)])
+    if not len(likes):
+        return model
+    shares = judged[likes] / (judged[likes].sum() + 1e-9)
+    dislikes = len(examples) - len(likes) + float(against.sum())
+    sample = sample_of(background)
+    unknown = ~np.isin(sample.positions, features.positions[: len(known)])
+    stream = ranker.ranks(sample)[unknown, 0]
+    return model | {
+        "calibration": chance.calibration(
+            centre=shares @ features.latent[likes],
+            fit=float(shares @ (fitted[likes, 0] / targets[likes])),
+            dislikes=dislikes,
+            record=habits.record,
+        ),
+        "bar": exploration.bar(habits.record, dislikes, stream, training.position),
+    }
+
+
+def verdicts(model: Model, ranks: Array, features: Features) -> list[Verdict]:
+    if "calibration" not in model:
+        return [Verdict(UNWANTED, {WANTED: 0.0, UNWANTED: 1.0})] * len(ranks)
+    chances = chance.chances(model["calibration"], ranks, features)
+    accepted = exploration.clears(model["bar"], chances, ranks, features.positions)
+    return [
+        Verdict(WANTED if yes else UNWANTED, {WANTED: wanted, UNWANTED: 1 - wanted})
+        for yes, wanted in zip(accepted.tolist(), chances.tolist(), strict=True)
+    ]
+
+
+def _target(example: Example) -> float:
+    """A short description is all subject, so no real item comes as close to it as to a like."""
+    if example.label != WANTED:
+        return 0
+    document = example.document
+    return _KEYWORD_TARGET if not document.position and len(document.terms) <= _KEYWORDS else 1
