@@ -125,3 +125,10 @@ def test_no_two_items_share_a_key_and_order_does_not_matter(entries):
     assert len(keys) == len(set(keys)) <= 3 * len(items)
     assert len(items) >= len({one.split("</title>")[0] for one in entries})
     assert {item.keys for item in parsed(rss(*entries[::-1]))} == {item.keys for item in items}
+
+
+@pytest.mark.parametrize("year", ["0001", "1970", "9999"])
+def test_a_daily_post_whose_date_is_a_placeholder_is_new_each_time(poll, year):
+    for day in (1, 2):
+        post = story(day, title="Daily", pubDate=f"01 Jan {year} 00:00:00 +0000")
+        assert poll(post) == ["Daily"]

@@ -43,9 +43,9 @@ def harvest(feed: Feed, base: str, now: float, memo: identity.Memo) -> Harvest:
         # Each parser writes XHTML out in its own way, and keys must not depend on the parser.
         words = html_to_text(body.value) if "xhtml" in body.media_type else body.value
         words += "".join(one.url for one in item.enclosures)
-        traits.append(identity.Traits(entry.id, item.url or "", item.title, item.published, words))
         if item.published is not None and not dates.is_plausible(item.published, now):
             item.published = None
+        traits.append(identity.Traits(entry.id, item.url or "", item.title, item.published, words))
         item.author = item.author or author
         item.publisher, item.language = publisher, language
         items.append(item)
