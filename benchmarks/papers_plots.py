@@ -57,10 +57,11 @@ def chi2(streams):
                 style = ".--" if seeds == 1 else ".-"
                 axes.plot(list(map(str, WINDOWS)), accuracy, style, color=colour, label=label)
             number = 2 if equation == "contingencies" else 3
-            axes.set(xlabel="window", ylabel=f"accuracy, {decay} decay")
+            axes.set(xlabel="window", ylabel=f"{decay} decay")
             axes.label_outer()
             if decay == "flat":
                 axes.set_title(f"eq. {number}, buckets of {size}", fontsize=10)
+    figure.supylabel("accuracy")
     lines = sorted(zip(*grid[0, 0].get_legend_handles_labels(), strict=True), key=lambda p: p[1])
     figure.legend(*zip(*lines, strict=True), loc="outside upper center", ncols=4)
     return figure
