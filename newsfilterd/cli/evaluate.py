@@ -186,11 +186,12 @@ def _history(only: str | None, name: str | None, options: dict[str, Any], as_jso
         settings = " ".join(f"{key}={value}" for key, value in options.items())
         rivals[f"{name} {settings}".strip()] = build_classifier(name, options)
     profiles = [p for p in runtime.config.profiles.values() if only in (None, p.name)]
+    background = runtime.models.background(refresh=True)  # `all` keeps no statistics
     comparisons = {}
     with progress("Comparing", len(profiles)) as advance:
         for profile in profiles:
             training = runtime.models.training(profile)
-            comparisons[profile.name] = compare(rivals, training, runtime.models.background())
+            comparisons[profile.name] = compare(rivals, training, background)
             advance(1)
     if as_json:
         print_json({"profiles": [{"name": n, **c.as_json()} for n, c in comparisons.items()]})
@@ -205,7 +206,7 @@ def _print_comparison(comparison: Comparison) -> None:
 
     click.echo(f"{comparison.likes} liked, {comparison.dislikes} disliked")
     if not comparison.trials:
-        click.echo(f"Too few judgements to tell. Try again once you have liked {ENOUGH} items.")
+        click.echo(f"Too few judgements to tell: it takes {ENOUGH} likes, and as many other items.")
         return
     print_table(
         ["classifier", "ranking", "likes accepted", "dislikes accepted", "stream accepted"],

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from newsfilterd.api import UNWANTED, WANTED, Background, Classifier, Training
+from newsfilterd.api import UNWANTED, WANTED, Background, Classifier, Document, Training
 
 ENOUGH = 15
 """Likes needed to compare at all, and dislikes needed to rank against them."""
@@ -67,27 +67,32 @@ class Comparison:
 
 
 def compare(
-    classifiers: Mapping[str, Classifier], training: Training, background: Background | None
+    classifiers: Mapping[str, Classifier], training: Training, background: Background
 ) -> Comparison:
     labels = [example.label for example in training.examples if example.judged_at]
     empty = Comparison(labels.count(WANTED), labels.count(UNWANTED), ())
-    if empty.likes < ENOUGH or background is None:
+    judged = {example.document.id for example in training.examples}
+    stream = [d for d in background.sample if d.id not in judged][-_STREAM_SAMPLE:]
+    if empty.likes < ENOUGH or max(empty.dislikes, len(stream)) < ENOUGH:
         return empty
     trials = [
-        _trial(name, classifier, training, background, empty.against)
+        _trial(name, classifier, training, background, stream, empty.against)
         for name, classifier in classifiers.items()
     ]
     return replace(empty, trials=sorted(trials, key=lambda trial: -trial.ranking))
 
 
 def _trial(
-    name: str, classifier: Classifier, training: Training, background: Background, against: str
+    name: str,
+    classifier: Classifier,
+    training: Training,
+    background: Background,
+    stream: Sequence[Document],
+    against: str,
 ) -> Trial:
     examples = sorted(training.examples, key=lambda example: example.judged_at)
     # Something must be known before anything can be foretold.
     first = max(sum(not example.judged_at for example in examples), 1)
-    judged = {example.document.id for example in examples}
-    stream = [d for d in background.sample if d.id not in judged][-_STREAM_SAMPLE:]
     scores: list[float] = []
     accepted: list[bool] = []
     stream_accepted: list[bool] = []
@@ -130,11 +135,9 @@ def _before(training: Training, count: int) -> Training:
 
 def _outranked(scores: Any, rivals: Any) -> NDArray[np.float64]:
     """Return the share of the rivals below each score. A tie counts half."""
-    if not len(rivals):
-        return np.full(len(scores), 0.5)
     ordered = np.sort(rivals)
     below = np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")
-    return np.asarray(below / (2 * len(ordered)))
+    return np.asarray(below / max(2 * len(ordered), 1))
 
 
 def _share(flags: Any) -> float | None:

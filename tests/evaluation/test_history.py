@@ -30,6 +30,13 @@ def test_equals_are_too_close_to_tell():
     assert comparison.contenders == ["one", "other"]
 
 
+def test_likes_with_nothing_to_rank_them_against_tell_nothing():
+    scene = Scene()
+    likes = [Example(document=d, label=WANTED, judged_at=d.position) for d in scene.stream]
+    training = Training(labels=FILTER, examples=likes)
+    assert not compare({"parrot": Parrot()}, training, scene.background).trials
+
+
 def test_starting_examples_do_not_count_as_judgements():
     scene = Scene()
     seeds = [Example(document=document, label=WANTED) for document in scene.stream]
