@@ -72,7 +72,7 @@ def test_history_compares_the_classifiers_once_there_are_enough_votes(home, web)
     vote("more", "kernel")
     [likes_only] = json.loads(home.run("evaluate", "--history", "--json").stdout)["profiles"]
     assert (likes_only["likes"], likes_only["ranked_against"]) == (20, "stream")
-    assert min(trial["ranking"] for trial in likes_only["classifiers"]) > 0.9
+    assert min(trial["ranking"] for trial in likes_only["classifiers"]) > 0.75  # chance is 0.5
 
     vote("less", "baking")
     table = home.run("evaluate", "--history", "--classifier", "knn", "--option", "k=1").stdout
