@@ -32,13 +32,17 @@ class Stories:
             found[hash].append((item, source))
         return found
 
-    def join(self, item: int, twin: int) -> None:
-        self._db.write(
-            """UPDATE items SET story = (SELECT coalesce(story, seq) FROM items WHERE seq = ?)
-               WHERE seq = ?""",
-            twin,
+    def join(self, item: int, twin: int) -> bool:
+        """Fails if the story has an item of the same source: a feed's entries are distinct."""
+        story = self._db.value("SELECT coalesce(story, seq) FROM items WHERE seq = ?", twin)
+        joined = self._db.column(
+            """UPDATE items AS new SET story = ?1 WHERE seq = ?2 AND NOT EXISTS (
+                   SELECT 1 FROM items WHERE (seq = ?1 OR story = ?1) AND source = new.source)
+               RETURNING 1""",
+            story,
             item,
         )
+        return bool(joined)
 
     def twins(self, items: Iterable[int]) -> dict[int, list[int]]:
         """Return the other items of the same story, for those that have any."""

@@ -25,8 +25,13 @@ def publish_both(world, title, text, url, config=ALL):
         ("They finally fixed it", "Comments", URL),
         (f"{TITLE} - The Paper", TEXT, OTHER),
         (TITLE.upper(), TEXT[:130] + "…", OTHER),
+        (TITLE, TEXT[:133] + " [...] Read more", OTHER),
+        (TITLE.replace("after", "following"), TEXT, OTHER),
+        (TITLE.replace("reopens", "re-opens"), TEXT, OTHER),
+        (TITLE.replace("reopens", "finally reopens"), TEXT, OTHER),
+        (TITLE, f"LONDON (Wire) - {TEXT} The post appeared first on The Wire.", OTHER),
+        (TITLE, TEXT.replace("expects", "believes"), OTHER),
     ],
-    ids=["tracking", "aggregator", "syndicated", "teaser"],
 )
 def test_one_story_is_delivered_once_and_names_its_other_source(world, title, text, url):
     publish_both(world, title, text, url)
@@ -45,8 +50,14 @@ def test_one_story_is_delivered_once_and_names_its_other_source(world, title, te
         (TITLE, TITLE, OTHER),
         ("Why we should have built a tunnel", "My own long opinion on the matter. " * 9, URL),
         (TITLE, "Page two", URL + "?page=2"),
+        (TITLE, TEXT.replace("twelve", "seven"), OTHER),
+        (TITLE, TEXT.replace("Monday", "Friday"), OTHER),
+        (TITLE, TEXT.replace("is safe", "is not safe"), OTHER),
+        (TITLE, TEXT.replace("pay", "contest"), OTHER),
+        (f"Correction: {TITLE}", TEXT, OTHER),
+        (f"Re: {TITLE}", f"{TEXT} About time too.", OTHER),
+        (TITLE, f"> {TEXT}\n\nAbout time too.", OTHER),
     ],
-    ids=["one word", "figure", "sequel", "text", "no text", "commentary", "query"],
 )
 def test_different_items_are_never_merged(world, title, text, url):
     publish_both(world, title, text, url)
@@ -80,3 +91,27 @@ def test_a_feed_that_moves_repeats_nothing(world):
     world.entries["b"] = world.entries["a"]
     world.configure(ALL, feeds="b")
     assert world.cycle().delivered == 0
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ((TITLE, TEXT * 9 + "It rained."), (TITLE, TEXT * 9 + "Tolls double from June.")),
+        (("Bridge 1.2 is out", TEXT, URL), ("Bridge 1.2.1 is out", TEXT, URL)),
+        (("The council sues the insurer", TEXT), ("The insurer sues the council", TEXT)),
+    ],
+    ids=["late difference", "version", "order"],
+)
+def test_small_differences_keep_items_apart(world, first, second):
+    world.configure(ALL, feeds="ab")
+    for feed, (title, text, *url) in zip("ab", (first, second), strict=True):
+        world.publish(title, text=text, feed=feed, **dict(zip(["url"], url, strict=False)))
+    assert world.cycle().delivered == 2
+
+
+def test_a_twin_does_not_join_two_entries_of_one_feed(world):
+    world.configure(ALL, feeds="ab")
+    for _ in range(3):
+        for feed in "ab":
+            world.publish("Reminder", text=TEXT, feed=feed)
+        assert world.cycle(hours_later=24).delivered == 1
