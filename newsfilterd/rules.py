@@ -9,6 +9,7 @@ from newsfilterd.api import Item
 UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 """Scripts in which a word is not set off by spaces."""
 
+_QUOTATION_MARKS = ("['‘’]", '["“”„]')
 _FIELDS: dict[str, Callable[[Item], Iterable[str]]] = {
     "title": lambda item: [item.title],
     "url": lambda item: [item.url or ""],
@@ -21,6 +22,8 @@ _MISTAKEN_FIELDS = {
     "sender": "from",
     "subject": "title",
     "link": "url",
+    "site": "url",
+    "domain": "url",
     "feed": "source",
     "tag": "category",
 }
@@ -38,8 +41,8 @@ class Rule:
         self._texts = _FIELDS.get(field, lambda item: [item.title, item.text])
         if field in _FIELDS:
             pattern = _literal(rest.strip(), whole_words=field != "url")
-        elif len(pattern) > 1 and pattern[0] == pattern[-1] == "/":
-            pattern = pattern[1:-1]
+        elif expression := re.fullmatch(r"(?s)/(.*)/i?", pattern):
+            pattern = expression[1]
         else:
             pattern = _literal(pattern, whole_words=True)
         if not pattern:
@@ -48,6 +51,8 @@ class Rule:
             self._pattern = re.compile(pattern, re.IGNORECASE)
         except (re.error, OverflowError, RecursionError) as error:
             raise ValueError(f"not a regular expression ({error}); mend it") from None
+        if all(map(self._pattern.search, ("", "0", "a b"))):
+            raise ValueError("this would match everything; look for a stray |, ? or *")
 
     def matches(self, item: Item) -> bool:
         texts = (unicodedata.normalize("NFC", text) for text in self._texts(item))
@@ -60,6 +65,9 @@ def first_match(rules: Iterable[Rule], item: Item) -> Rule | None:
 
 def _literal(phrase: str, *, whole_words: bool) -> str:
     pattern = r"\s+".join(map(re.escape, phrase.split()))
+    # Keyboards have the straight marks, and publishers use the curly ones.
+    for marks in _QUOTATION_MARKS:
+        pattern = re.sub(marks, marks, pattern)
     if not (phrase and whole_words):
         return pattern
     # A Latin word in Japanese text has letters on both sides, and still is a word.

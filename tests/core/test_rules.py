@@ -5,7 +5,7 @@ from newsfilterd.rules import Rule
 
 ITEM = Item(
     title="[Sponsored] Bcachefs and C++ in 東京都のLinux会議",
-    text="The page\ncache in Spain. U\u0308ber alles.",
+    text="The page\ncache in Spain. U\u0308ber alles, “it’s”.",
     url="https://video.example/shorts/1",
     categories=("File Systems",),
     source="lwn",
@@ -25,6 +25,8 @@ ITEM = Item(
         "東京",
         "linux",
         "/bca.hefs/",
+        "/BCA.hefs/i",
+        '"it\'s"',
         "title:[sponsored]",
         "url:/shorts/",
         "Category:file systems",
@@ -43,6 +45,12 @@ def test_matches(written):
 )
 def test_does_not_match(written):
     assert not Rule(written).matches(ITEM)
+
+
+@pytest.mark.parametrize("written", ["/advert|/", "/(ad)?/", "//", "/[ad/i", "site:a.example"])
+def test_a_rule_that_cannot_be_meant_is_refused(world, written):
+    world.configure(f'[profiles.news]\nnever = ["{written}"]')
+    assert f'never: "{written}"' in world.run("check", status=2).stderr
 
 
 def test_never_outranks_always_which_outranks_the_classifier(world):
