@@ -45,6 +45,27 @@ def test_a_reply_in_both_folders_counts_once_and_changes_neither(rig, digest, im
     assert (imap.snapshot("INBOX"), imap.snapshot("Sent")) == before
 
 
+@pytest.mark.parametrize("form", ["plain", "html"])
+def test_a_command_below_a_quote_without_marks_votes(rig, digest, imap, form):
+    quote = {
+        "plain": f"{DANISH}\n{digest.text}\nmore 3\n",
+        "html": f"<hr><pre>{DANISH}</pre>{digest.html.replace('</body>', '<p>more 3</p></body>')}",
+    }
+    imap.add("INBOX", reply(digest, quote[form], form))
+    assert rig.votes() == ["more c linux"]
+
+
+def test_a_quoted_answer_below_the_digest_does_not_vote_again(rig, digest, imap):
+    header = f"Fra: Ann <me@example.org>\nEmne: {digest.message['Subject']}\n\n"
+    first = f"{header}{digest.text}\nmore 3\n"
+    imap.add(
+        "INBOX",
+        reply(digest, f"Oops\n\n{DANISH}\n{first}", In_Reply_To="<first@example.org>"),
+        reply(digest, f"Oops\n\n{header}{first}", In_Reply_To=None),
+    )
+    assert rig.votes() == []
+
+
 def test_a_reply_is_not_counted_again_when_its_folder_is_renumbered(rig, digest, imap):
     imap.add("Sent", reply(digest, "more 1"))
     assert rig.votes() == ["more a linux"]

@@ -8,18 +8,22 @@ from newsfilterd.api.markup import html_to_readable, one_line
 from newsfilterd.api.messages import Message
 from newsfilterd_plugins.feedback.grammar import Reading, Verb, parse_line, read_reply
 from newsfilterd_plugins.feedback.receipts import Counted, Numbered, Receipt
-from newsfilterd_plugins.mail.own import SUBJECT_TOKEN
+from newsfilterd_plugins.mail.own import SUBJECT_TOKEN, subject_tag
 
 _MOST_PROBLEMS = 5
 _MOST_CONFIRMED = 500
 _ADVICE = "Put “more” or “less” and the numbers on a line of their own, above any quoted text."
 
 
-def understand(message: Message) -> Reading:
+def understand(message: Message, token: str = "") -> Reading:
     """Read the text; failing that the HTML, whose quotes are often marked better."""
-    reading = read_reply(message.plain)
+    # Below the digest in an answer to an answer stand the quoted commands of the first.
+    answered = message.headers.get("in-reply-to", "")
+    direct = token and (not answered or token in answered.lower())
+    last_line = subject_tag(token) if direct else ""
+    reading = read_reply(message.plain, last_line)
     if not reading.commands and message.html:
-        other = read_reply(html_to_readable(message.html))
+        other = read_reply(html_to_readable(message.html), last_line)
         reading = other if other.commands or not reading.first_line else reading
     if not reading.commands and not reading.unclear:
         # Some clients take only the subject from a mailto: link.

@@ -61,10 +61,33 @@ class Reading(NamedTuple):
     """The first that the sender wrote, if they wrote any."""
 
 
-def read_reply(text: str) -> Reading:
+def read_reply(text: str, last_line: str = "") -> Reading:
+    """`last_line` is the digest's. It holds the token, so no entry can imitate it."""
+    above = _read(list(_own_lines(text)))
+    if above.commands or above.unclear or not last_line:
+        return above
+    below = _read(list(_own_lines(_below_digest(text, last_line))))
+    return below if below.commands or below.unclear else above
+
+
+def _below_digest(text: str, last_line: str) -> str:
+    """Return what follows a digest that is quoted once, to its end, and without marks."""
+    lines = text.splitlines()[:MAX_LINES]
+    plain = [_plain(line) for line in lines]
+    start = next((n for n, line in enumerate(plain) if _opens_digest(line)), len(plain))
+    # Each quoted header has the token in its subject: two of them show an answer to an answer.
+    if sum(last_line in line for line in plain[:start]) > 1 or last_line not in plain[start:]:
+        return ""
+    return "\n".join(lines[len(plain) - plain[::-1].index(last_line) :])
+
+
+def _opens_digest(line: str) -> bool:
+    return line.lstrip("*#[ ").startswith(OPENING)
+
+
+def _read(lines: Sequence[str]) -> Reading:
     commands: list[Command] = []
     unclear: list[str] = []
-    lines = list(_own_lines(text))
     signed = False
     unfinished = ""
     for typed in lines:
@@ -125,7 +148,7 @@ def _own_lines(text: str) -> Iterator[str]:
             continue
         ahead = [lines[later] for later in filled[place + 1 : place + 4]]
         if not parse_line(line):
-            if line.lstrip("*#[ ").startswith(OPENING) or _starts_header(line, ahead):
+            if _opens_digest(line) or _starts_header(line, ahead):
                 return
             if _introduces_quote(line, lines[max(number - 2, 0) : number]):
                 if not _leads_to_marks(line, ahead):

@@ -72,7 +72,7 @@ class Replies:
         receipts: list[Receipt] = []
         counted = dict.fromkeys(position.counted)
         for message, token, from_user in sorted(found, key=lambda f: f.message.date or now):
-            reading = answers.understand(message)
+            reading = answers.understand(message, token)
             reply = answers.identify(message, token, reading)
             if reply in counted:
                 continue
