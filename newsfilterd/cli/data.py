@@ -7,6 +7,7 @@ import click
 
 from newsfilterd.cli.output import progress
 from newsfilterd.cli.session import open_config, open_runtime
+from newsfilterd.cli.target import require_target
 
 
 @click.command()
@@ -40,10 +41,7 @@ def backup(file: Path) -> None:
     database = runtime.config.database
     if not database.exists():
         raise ConfigError(f"there is no database at {database} yet; run newsfilterd first")
-    if not file.parent.is_dir():
-        raise ConfigError(f"there is no folder {file.parent}; create it first")
-    if file.exists() and any(map(file.samefile, (database, runtime.config.path))):
-        raise ConfigError(f"{file} is in use by newsfilterd; choose another name")
+    require_target(file, runtime.config)
     back_up(runtime.store.db, file, time.time())
     click.echo(f"Wrote {file} ({file.stat().st_size / 1e6:.1f} MB)")
 

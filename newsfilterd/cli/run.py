@@ -7,6 +7,7 @@ import click
 
 from newsfilterd.cli.output import progress
 from newsfilterd.cli.session import open_runtime
+from newsfilterd.cli.target import require_target
 
 
 @click.command()
@@ -64,6 +65,7 @@ def digest(preview: Path | None, sink_name: str | None) -> None:
         raise ConfigError(f'there is no digest "{sink_name}"; {suggest(sink_name, digests)}')
     links = [link for name, link in digests.items() if sink_name in (None, name)]
     if preview is not None:
+        require_target(preview, runtime.config)
         preview.write_text(deliver.preview(runtime, links[0]), "utf-8")
         click.echo(f"Wrote the digest {links[0].name} to {preview}", err=True)
         return

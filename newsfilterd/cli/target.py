@@ -14,5 +14,8 @@ def require_target(file: Path, config: Config) -> None:
 
     if not file.parent.is_dir():
         raise ConfigError(f"there is no folder {file.parent}; create it first")
-    if file.resolve() in (config.database.resolve(), config.path.resolve()):
+    own = (config.path, *(Path(f"{config.database}{end}") for end in ("", "-wal", "-shm")))
+    if file.resolve() in map(Path.resolve, own) or (
+        file.exists() and any(path.exists() and file.samefile(path) for path in own)
+    ):
         raise ConfigError(f"{file} is in use by newsfilterd; choose another name")

@@ -66,7 +66,7 @@ def _notice(runtime: Runtime, broken: Sequence[Channel]) -> Item:
     for channel in broken:
         since = datetime.fromtimestamp(channel.failing_since or 0, runtime.config.timezone)
         lines.append(f"{channel.name}, since {since:%Y-%m-%d}: {channel.error}")
-    advice = "newsfilterd keeps trying, and will not write again. `newsfilterd status` tells more."
+    advice = "newsfilterd keeps trying, and `newsfilterd status` tells more."
     subject = f"{broken[0].name} has" if len(broken) == 1 else f"{len(broken)} sources have"
     return Item(
         title=f"{subject} stopped working",

@@ -95,3 +95,20 @@ def test_a_kill_before_the_servers_answer_repeats_the_very_same_mail(home, web, 
     home.cycle()
     first, second = mail.received
     assert first.raw == second.raw
+
+
+def test_a_preview_shows_every_part_and_overwrites_nothing_in_use(home):
+    entries = [about(KERNEL, number) for number in range(600)]
+    (home.path / "feed.xml").write_text(feed(entries))
+    sink = '[sinks.daily]\ntype = "digest"\ndirectory = "out"\nat = "00:00"\n'
+    profile = '[profiles.news]\nclassifier = "all"\n'
+    home.configure(profile + sink)
+    home.cycle()  # uses up today's turn
+    home.configure(f'feeds = ["feed.xml"]\n{profile}{sink}')
+    home.cycle()
+    home.run("digest", "--preview", home.path / "next.html")
+    page = (home.path / "next.html").read_text()
+    assert "part 2 of" in page and page.count("<body>") == 1
+    assert all(f">{title}<" in page for title, _ in entries)
+    for target in (home.config, home.data / "newsfilterd.db", home.data / "newsfilterd.db-wal"):
+        assert "in use" in home.run("digest", "--preview", target, status=2).stderr

@@ -113,6 +113,13 @@ def lay_out(contents: Contents) -> list[Part]:
     return parts
 
 
+def as_one_page(documents: Sequence[str]) -> str:
+    """Put the HTML of a digest's mails one below the other."""
+    opening, _, closing = documents[0].rpartition("</body>")
+    later = (html.partition("<body>")[2].rpartition("</body>")[0] for html in documents[1:])
+    return f"{opening}{''.join(later)}</body>{closing}"
+
+
 def _rows(contents: Contents, room: int) -> list[_Row]:
     """Give the best entries their full form, and list the rest after them as headlines.
 

@@ -11,7 +11,7 @@ from newsfilterd_plugins.mail.smtp import SmtpRefusal
 from newsfilterd_plugins.sinks.digest import DigestOptions, wording
 from newsfilterd_plugins.sinks.digest.entries import Entry, arrange
 from newsfilterd_plugins.sinks.digest.journal import PAUSE, Journal, Letter
-from newsfilterd_plugins.sinks.digest.pages import Ballot, Contents, lay_out
+from newsfilterd_plugins.sinks.digest.pages import Ballot, Contents, as_one_page, lay_out
 from newsfilterd_plugins.sinks.digest.post import Post
 from newsfilterd_plugins.sinks.digest.schedule import Schedule
 
@@ -61,9 +61,9 @@ class Sending:
 
     def preview(self, deliveries: Sequence[Delivery]) -> str:
         if waiting := self._journal.waiting():
-            return waiting[0][2]
+            return as_one_page([html for _, _, html in waiting])
         new = [delivery for delivery in deliveries if delivery.token not in self._state.went]
-        return lay_out(self._contents(new, new_token()))[0].html
+        return as_one_page([part.html for part in lay_out(self._contents(new, new_token()))])
 
     def _take_turn(self, deliveries: Sequence[Delivery]) -> None:
         state = self._state
