@@ -83,7 +83,7 @@ def test_a_restored_database_regains_the_votes_in_the_folders(world, had_a_curso
 
 def when_listed(world, folder, action):
     """Act once, just after a folder is next listed."""
-    [mailbox] = world.shared.values()
+    [mailbox] = (shared for shared in world.shared.values() if hasattr(shared, "scan"))
     scan = mailbox.scan
 
     def scan_then_act(scanned, stamp=None):
