@@ -105,7 +105,8 @@ class StreamBackground:
         return [unpack(*packed) for packed in self.packed_sample]
 
     def shares(self, terms: NDArray[Any]) -> NDArray[np.float32]:
-        shares: NDArray[np.float32] = np.exp(-self._idf.take(terms)) + 1 / (self.size + 2)
+        shares: NDArray[np.float32] = np.exp(-self._idf.take(terms))
+        shares += 1 / (self.size + 2)
         return shares
 
     def vectors(self, documents: Sequence[Document]) -> csr_array:

@@ -174,7 +174,8 @@ def _commit(runtime: Runtime, poll: _Poll, harvest: _Harvest) -> None:
 def _queue(runtime: Runtime, poll: _Poll, harvest: _Harvest) -> None:
     store, name = runtime.store, poll.link.name
     # Oldest first. Feeds list the newest first, which decides among equal dates.
-    items = sorted(harvest.items[::-1], key=lambda item: item.published or item.seen)
+    items = harvest.items[::-1]
+    items.sort(key=lambda item: item.published or item.seen)
     private = runtime.config.sources[name].plugin.private or any(item.mail for item in items)
     arrived = dict(
         zip(store.items.add(items, poll.channel.id, private=private), items, strict=True)

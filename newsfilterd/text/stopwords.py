@@ -47,8 +47,8 @@ _LISTS = {
     "sv": """att av de den det du där efter eller en ett från för han har hon hur inte jag kan man
         med men mot nu när och om på ska som så till under upp ut vad var vi vid än är över""",
     "pl": """aby ale bo by być był była co czy dla do go ich jak jako jednak jego jej jest już która
-        które który ma może na nie od oraz po pod przez przy się są ta tak także te tego ten to tylko
-        tym we za ze że""",
+        które który ma może na nie od oraz po pod przez przy się są ta tak także te tego ten to
+        tylko tym we za ze że""",
     "ru": """без бы был была были было быть во вот все вы где да для до его ее если есть еще же за
         из или их как когда которые который ли мы на не нет но об он она они от по под после при со
         так также то только уже чем что чтобы это этого этом этот""",

@@ -1,8 +1,8 @@
 import pytest
-from newsfilterd.testing.context import make_context
 
 from newsfilterd.api import Secret
 from newsfilterd.net import Client
+from newsfilterd.testing.context import make_context
 from newsfilterd_plugins.sinks.webhook import WebhookOptions
 from newsfilterd_plugins.sinks.webhook.sink import WebhookSink
 

@@ -25,7 +25,7 @@ def fit(training: Training, background: Background) -> Model:
     examples = latest(training.examples, _EXAMPLES_PER_LABEL)
     habits = infer_habits(training)
     unjudged = training.unjudged[-_UNJUDGED:]
-    known = [each.document for each in (*examples, *unjudged)]
+    known = [e.document for e in examples] + [shown.document for shown in unjudged]
     others, missing = stand_ins(known, background)
     features = Features(known + others, background)
 

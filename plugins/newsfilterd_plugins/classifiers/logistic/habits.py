@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from newsfilterd.api import WANTED, Training
+from newsfilterd.api import WANTED, Example, Shown, Training
 from newsfilterd_plugins.classifiers.logistic.features import Array
 
 _DELIVERIES = 150
@@ -61,7 +61,7 @@ def log_odds(chances: Array) -> Array:
 
 def infer_habits(training: Training) -> Habits:
     judged = [e for e in training.examples if e.score is not None][-_DELIVERIES:]
-    deliveries = [*judged, *training.unjudged]
+    deliveries: list[Example | Shown] = [*judged, *training.unjudged]
     positions = np.array([d.document.position for d in deliveries], np.int64)
     scores = np.array([_SUGGESTION_CHANCE if d.score is None else d.score for d in deliveries])
     scores = scores.clip(0.02, 0.97)
