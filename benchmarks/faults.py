@@ -6,6 +6,7 @@ Needs the `test` extra, and uses Dovecot if that is installed.
 """
 
 import argparse
+import logging
 import random
 import tempfile
 from contextlib import ExitStack, closing
@@ -24,6 +25,7 @@ def main():
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
+    logging.getLogger("mail.log").setLevel(logging.CRITICAL)  # aiosmtpd reports each hang-up
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server = imap_servers.Dovecot() if imap_servers.dovecot_program() else imap_servers.Pymap()

@@ -1,7 +1,7 @@
 """A plugin of each kind, which goes wrong in the way and at the step that its options name."""
 
 import sys
-import threading
+import time
 
 from newsfilterd.api import (
     WANTED,
@@ -53,8 +53,10 @@ class Faulty:
             raise RuntimeError("out of order\n\udc80")
         if way == "exit":
             sys.exit(0)
+        if way == "endless":
+            return Batch(cursor=time.monotonic(), more=True)
         if way == "hang":
-            threading.Event().wait(60)
+            time.sleep(60)
         return None if isinstance(way, str) else NONSENSE[step][way]
 
     def fit(self, training, background, previous):

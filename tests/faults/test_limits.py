@@ -126,3 +126,10 @@ def test_mail_past_each_limit_is_passed_over_and_the_rest_delivered(home):
     errors, log = capped_cycle(home)
     assert (errors, subjects(home)) == ({}, ["large", "plain"])
     assert log.count("warning: source inbox") == 4, log
+
+
+def test_a_stream_of_items_that_all_say_the_same_is_decided(home, feed):
+    feed.publish(30)
+    home.configure(f"{feed.toml()}{LEARNER}")
+    home.cycle()
+    assert subjects(home) == sorted(feed.titles)

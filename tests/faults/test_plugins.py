@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from newsfilterd.pipeline import parallel
+from newsfilterd.pipeline import collect, parallel
 from tests.faults.faulty_plugin import NONSENSE
 from tests.service.rig import EVERYTHING, cycle_at, subjects
 
@@ -102,3 +102,14 @@ def test_calls_that_never_end_fail_alone(home, feed, install, monkeypatch):
     assert cycle_at(home, time.time()).failed == {"source poll-hang"}
     assert subjects(home) == feed.titles
     assert "no answer within" in home.run("status", status=1).stdout
+
+
+def test_a_source_that_always_has_more_does_not_hold_up_the_daemon(
+    home, feed, install, monkeypatch
+):
+    install("faulty_plugin")
+    monkeypatch.setattr(collect, "PATIENCE", 0.1)
+    feed.publish()
+    endless = ["[sources]", table("sources", "poll", "endless"), feed.toml()]
+    home.configure("\n".join(endless) + EVERYTHING)
+    assert cycle_at(home, time.time(), eager=False).delivered == 1
