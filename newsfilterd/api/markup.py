@@ -13,8 +13,11 @@ if TYPE_CHECKING:
 MAX_HTML = 1_000_000
 MAX_TAGS = 50_000
 MAX_DEPTH = 256
+MAX_ATTRIBUTES = 256
 MAX_URL = 8_000
-_FEW_STYLES, _FEW_TAGS = 1_000, 5_000  # too few to be costly, however they nest
+_FEW_TAGS, _FEW_CHARACTERS, _FEW_ROOTS = 5_000, 4_000, 4  # too few to be costly
+# Each paragraph gets a copy of every unclosed style and link. These cap the bytes copied.
+_STYLE_COPIES, _LINK_COPIES, _BYTES_FOR_ATTRIBUTE = 1_000_000, 20_000_000, 100
 
 # Controls other than white space, and the marks that reverse text or that nobody sees.
 _UNPRINTABLE = re.compile(
@@ -30,6 +33,13 @@ _NOT_IN_URL = re.compile(r'[\s<>"]')
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)[^<>]*+>")
 _BLOATED = re.compile(r"(<[a-zA-Z]\w*+)[^<>]{10000,}+")  # by an embedded picture, as a rule
 _STYLED = re.compile(r"(?i)<(b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/][^>]*+>?")
+# As HTML's tokeniser reads it, but for a "<" outside quotes, which counts as one more.
+_ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/<>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+"""
+_CROWDED = re.compile(
+    rf"(?a)(</?[a-zA-Z][^\s/<>]*+)(?=[^>])(?=(?:{_ATTRIBUTE}){{{MAX_ATTRIBUTES + 1}}})[^<>]*+>?"
+)
+_LINK = re.compile(rf"(?a)<[aA](?=[\s/])(?=((?:{_ATTRIBUTE}){{,{MAX_ATTRIBUTES}}}+))[^<>]*+>?")
+_ROOT = re.compile(r"(?ai)<(?:html|body)(?=[\s/])")
 _NEVER_DEEP = names("a br col dd dt hr img input li link meta option p td th tr wbr")
 _UNSEEN = names("head iframe noembed noframes script select style svg template title")
 _BREAKS = dict.fromkeys(BLOCKS, PARAGRAPH) | dict.fromkeys(ROWS, LINE) | dict.fromkeys(CELLS, " ")
@@ -145,17 +155,37 @@ def _printable(text: str) -> str:
 
 
 def _bounded(html: str) -> str:
-    """Flatten absurd nesting and cut absurd length: HTML parsers take quadratic time on them."""
+    """Cut absurd length, nesting and attributes: HTML parsers take quadratic time on them."""
     if len(html) > MAX_HTML // 10:
         html = _BLOATED.sub(r"\1", html)[:MAX_HTML]
     html = html.encode(errors="ignore").translate(None, _CONTROLS).decode()
     tags = html.count("<")
     if tags > MAX_TAGS:
         html = "<".join(html.split("<", MAX_TAGS + 1)[:-1])
-    if tags > _FEW_STYLES:
-        # Each paragraph reopens every unclosed style, but at most three that look alike.
-        html = _STYLED.sub(r"<\1>", html)
-    return _flattened(html) if tags > _FEW_TAGS else html
+    if len(html) <= _FEW_CHARACTERS and tags * len(html) <= _STYLE_COPIES:
+        return html
+    if tags * len(html) > _STYLE_COPIES:
+        html = _STYLED.sub(r"<\1>", html)  # of styles that look alike, only three are copied
+    if tags > _FEW_TAGS:
+        html = _flattened(html)
+    if tags * len(html) > _LINK_COPIES:
+        largest = _LINK_COPIES // min(tags, MAX_TAGS)
+        html = _LINK.sub(lambda tag: "<a>" if _size(tag[1]) > largest else tag[0], html)
+    return _thinned(html)
+
+
+def _size(attributes: str) -> int:
+    return len(attributes) + _BYTES_FOR_ATTRIBUTE * len(re.findall(_ATTRIBUTE, attributes))
+
+
+def _thinned(html: str) -> str:
+    """Parsers compare each attribute of an element with all the others."""
+    html, crowded = _CROWDED.subn(r"\1>", html)
+    if crowded:
+        # What went may have ended another tag's quote. This time nothing goes.
+        html = _CROWDED.sub(lambda tag: f"{tag[1]}>{tag[0][len(tag[1]) :]}", html)
+    # The attributes of all <html> or <body> tags end up on one element.
+    return _ROOT.sub("<wbr", html) if len(_ROOT.findall(html)) > _FEW_ROOTS else html
 
 
 def _flattened(html: str) -> str:

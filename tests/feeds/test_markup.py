@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from newsfilterd.api.markup import (
+    MAX_ATTRIBUTES,
     MAX_TAGS,
+    _bounded,
     clean_text,
     html_to_readable,
     html_to_text,
@@ -92,6 +94,54 @@ def test_absurd_nesting_keeps_its_text(convert, tags):
 
 def test_absurd_length_is_cut():
     assert html_to_text("<p>x" * (2 * MAX_TAGS)).count("x") == MAX_TAGS
+
+
+def attributes(count, value="", start=0):
+    return "".join(f" a{number}{value}" for number in range(start, start + count))
+
+
+QUOTED = attributes(2_000, '=">"')
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<p{attributes(2_000)}>",
+        f"<p{attributes(2_000).replace(' ', '/')}>",
+        f"<p{QUOTED}>",
+        f"""<!-- <a x="--><p y='">'{QUOTED}>""",
+        f"""<p x="<q {attributes(300)} " >"{QUOTED}>""",
+        "".join(f"<body{attributes(100, start=n)}>" for n in range(0, 2_000, 100)),
+        "<p>" + "".join(f"<b{attributes(200, start=n)}>" for n in range(20)) + "<p>x" * 900,
+        f'<p><a href="http://example.org/{"x" * 7_000}">' + "<p>x" * 20_000,
+        f"<p><a{attributes(40)}>" + "<p>x" * 20_000,
+    ],
+    ids=[
+        "plain",
+        "slashes",
+        "quoted",
+        "hidden",
+        "nested",
+        "merged",
+        "styles",
+        "long-link",
+        "wide-link",
+    ],
+)
+def test_no_parser_meets_absurdly_many_attributes(html):
+    html += "<p>bottom"
+    nodes = [node.attributes for node in LexborHTMLParser(_bounded(html)).css("*")]
+    assert max(map(len, nodes)) <= MAX_ATTRIBUTES
+    assert sum(len(name) + len(value or "") for n in nodes for name, value in n.items()) < len(html)
+    assert "bottom" in html_to_text(html) and "bottom" in sanitise(html)
+
+
+def test_a_long_page_keeps_its_links_pictures_and_what_follows_a_script():
+    script = f"<script>if (a<b) {{ {'x = y + 1; ' * 500} }}</script>"
+    picture = '<img src="https://example.org/p.jpg" alt="a<b>c">'
+    link = f'<a href="https://example.org/{"x" * 1_500}">more</a>'
+    clean = sanitise(script + picture + f"<p>{link}</p>" * 500)
+    assert clean.count(link) == 500 and 'alt="a‹b›c"' in clean
 
 
 def test_an_embedded_picture_does_not_crowd_out_the_text():
