@@ -80,6 +80,54 @@ def test_a_move_for_good_is_mentioned_once(source, web):
     assert (feed.poll(first.cursor).warnings, feed.check()) == ([], first.warnings)
 
 
+def test_a_feed_that_moved_for_good_outlives_its_old_host(source, web, make_web, clock):
+    new = make_web()
+    old = web.redirect("/", new.serve("/", rss(story(1))), 301)
+    follower = Follower(source(old, username="me", password=Secret("sesame")))
+    assert follower.titles() == ["Story 1"]
+    new.serve("/", rss(story(2)))
+    assert (follower.titles(), len(web.requests)) == (["Story 2"], 1)
+    web.serve("/", "<html>This domain is for sale</html>")
+    for number in (3, 4, 5, 6):
+        clock.time += 13 * 3600
+        new.serve("/", rss(story(number)))
+        assert follower.titles() == [f"Story {number}"]
+    assert len(web.requests) == 3
+    assert not any(request.headers["Authorization"] for request in new.requests)
+    new.serve("/", status=404)
+    with pytest.raises(Unavailable, match=r"web page.*had moved.*404"):
+        follower.poll()
+
+
+@pytest.mark.parametrize(("status", "hours"), [(200, 25), (404, 0)])
+def test_a_move_that_was_a_mistake_is_forgotten(source, web, clock, status, hours):
+    follower = Follower(source(web.redirect("/", web.serve("/new", rss(story(1))), 308)))
+    follower.poll()
+    web.serve("/new", rss(story(1)), status)
+    web.serve("/", rss(story(2)))
+    clock.time += hours * 3600
+    assert follower.titles() == ["Story 2"]
+    web.requests.clear()
+    follower.poll()
+    assert [request.path for request in web.requests] == ["/"]
+
+
+def test_a_move_takes_no_token_into_the_cursor_or_the_log(source, web):
+    web.redirect("/", web.serve("/sesame-sesame", rss(story(1))), 301)
+    batch = source(web.url("/?token=sesame-sesame")).poll(None)
+    assert "moved" in batch.warnings[0]
+    assert "sesame" not in repr((batch.cursor, batch.warnings))
+
+
+def test_a_remembered_name_cannot_lead_to_a_private_address(source, web, make_web):
+    private = make_web()
+    private.serve("/", rss(story(1)))
+    cursor = {"moved": True, "moved_to": f"http://localhost:{private.port}/"}
+    with pytest.raises(Unavailable, match="private address"):
+        source(web.url()).poll(cursor)
+    assert not private.requests
+
+
 @pytest.mark.parametrize("announced", [True, False])
 def test_a_cut_download_is_fetched_again_in_full(source, web, announced):
     whole = rss(story(1), story(2)).encode()

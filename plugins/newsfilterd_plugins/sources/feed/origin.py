@@ -1,12 +1,13 @@
 """Fetches a feed, and the pages that belong to it, with the source's own settings."""
 
+import ipaddress
 import re
 import stat
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from newsfilterd.api import Context, Gone, NewsfilterdError, Request, Response, Unavailable
+from newsfilterd.api import Context, Gone, NewsfilterdError, Request, Response, Unavailable, redact
 from newsfilterd_plugins.sources.feed import PLACEHOLDER, FeedOptions, is_remote
 
 MAX_FILE = 32 * 2**20
@@ -31,13 +32,23 @@ class Origin:
         self._context = context
 
     def fetch(
-        self, validators: Mapping[str, str], make_room: Callable[[int], object] | None = None
+        self,
+        validators: Mapping[str, str],
+        make_room: Callable[[int], object] | None = None,
+        moved_to: str | None = None,
     ) -> Response:
         """Return the feed, or a 304 if there are `validators`."""
         if not self.is_remote:
             return self._read_file()
-        response = self._send(None, {"Accept": FEED_TYPES, **validators}, make_room)
+        headers = {"Accept": FEED_TYPES, **validators}
+        # A redirect was allowed to lead there, and unlike a name, a number cannot lead elsewhere.
+        vetted = moved_to is not None and _has_numeric_host(moved_to)
+        response = self._send(moved_to, headers, make_room, vetted=vetted)
         return response if response.status == 304 and validators else _successful(response)
+
+    def may_remember(self, url: str) -> bool:
+        """A redirect may carry a secret along in any form, and none may be stored."""
+        return not self.is_secret and all(redact(one) == one for one in (self.url, url))
 
     def follow(self, url: str, accept: str) -> Response:
         """Fetch an address that the feed or its page gave."""
@@ -55,6 +66,8 @@ class Origin:
         link: str | None,
         headers: dict[str, str],
         make_room: Callable[[int], object] | None = None,
+        *,
+        vetted: bool = False,
     ) -> Response:
         options = self._options
         secret = options.secret.reveal() if options.secret else ""
@@ -72,7 +85,7 @@ class Origin:
             login=login,
             user_agent=options.user_agent,
             proxy=options.proxy and options.proxy.replace(PLACEHOLDER, secret),
-            public_only=not own,
+            public_only=not (own or vetted),
             timeout=options.timeout,
             make_room=make_room,
         )
@@ -109,6 +122,14 @@ def _is_same_site(configured: str, link: str) -> bool:
     except ValueError:
         return False
     return same_host and theirs.scheme in (ours.scheme, "https")
+
+
+def _has_numeric_host(url: str) -> bool:
+    try:
+        ipaddress.ip_address(urlsplit(url).hostname or "")
+    except ValueError:
+        return False
+    return True
 
 
 def _successful(response: Response) -> Response:

@@ -10,7 +10,18 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from newsfilterd.api import Batch, ConfigError, Context, Cursor, Found, Item, Response
+from newsfilterd.api import (
+    Batch,
+    ConfigError,
+    Context,
+    Cursor,
+    Found,
+    Gone,
+    Item,
+    NewsfilterdError,
+    Response,
+    Unavailable,
+)
 from newsfilterd_plugins.sources.feed import FeedOptions
 from newsfilterd_plugins.sources.feed.entries import Feed, NoFeed, Unreadable
 from newsfilterd_plugins.sources.feed.origin import Origin, charset
@@ -38,6 +49,9 @@ class State(msgspec.Struct, omit_defaults=True):
     digest: str = ""
     ttl: int = 0
     moved: bool = False
+    moved_to: str | None = None
+    """Where permanent redirects led to a feed."""
+    move_checked: float = 0.0
     unfinished: bool = False
     memo: dict[str, str] = {}
 
@@ -49,19 +63,40 @@ class FeedSource:
         self.key = self._origin.url
 
     def poll(self, cursor: Cursor) -> Batch:
+        state = msgspec.convert(cursor or {}, State)
+        if state.moved_to is None:
+            return self._poll_at(None, state)
+        # The configured address is still asked daily, as a move may have been a mistake.
+        is_sure = _is_recent(state.move_checked, self._now())
+        order = (state.moved_to, None) if is_sure else (None, state.moved_to)
+        errors: dict[str | None, NewsfilterdError] = {}
+        for address in order:
+            try:
+                return self._poll_at(address, state)
+            except NewsfilterdError as error:
+                if address and isinstance(error, Unavailable) and error.retry_at:
+                    raise
+                errors[address] = error
+        old, new = errors[None], errors[state.moved_to]
+        if str(old) == str(new) or isinstance(new, Gone):
+            raise new
+        raise Unavailable(f"{old}. At {state.moved_to}, where the feed had moved: {new}")
+
+    def _poll_at(self, address: str | None, state: State) -> Batch:
         with ExitStack() as held:
             return self._poll(
-                cursor, lambda size: size > _LARGE and held.enter_context(_holding_large)
+                address,
+                msgspec.structs.replace(state),
+                lambda size: size > _LARGE and held.enter_context(_holding_large),
             )
 
-    def _poll(self, cursor: Cursor, make_room: Callable[[int], object]) -> Batch:
-        state = msgspec.convert(cursor or {}, State)
+    def _poll(self, address: str | None, state: State, make_room: Callable[[int], object]) -> Batch:
         now = self._now()
-        validators = state.validators if 0 <= now - state.fetched < DISTRUST_AFTER else {}
+        validators = state.validators if _is_recent(state.fetched, now) else {}
         headers = {
             k: v.encode("latin-1").decode(errors="surrogateescape") for k, v in validators.items()
         }
-        response = self._origin.fetch(headers, make_room)
+        response = self._origin.fetch(headers, make_room, address)
         items: list[Item] = []
         warnings: list[str] = []
         if response.status != 304:
@@ -73,12 +108,25 @@ class FeedSource:
                 state.ttl = 60 * int(feed.ttl) if re.fullmatch("[0-9]{1,6}", feed.ttl) else 0
                 state.unfinished = feed.unfinished
             state.validators = {} if state.unfinished else _validators(response)
-        if response.moved and not state.moved:
-            warnings.append(self._moved(response))
-        state.moved = response.moved
+        warnings += self._note_move(state, address, response, now)
         rest = min(max(state.ttl, _max_age(response)), LONGEST_REST)
         not_before = now + rest if rest and self._origin.is_remote else None
         return Batch(items, msgspec.to_builtins(state), not_before, warnings=warnings)
+
+    def _note_move(
+        self, state: State, address: str | None, response: Response, now: float
+    ) -> list[str]:
+        """Update `state` after a good answer from `address`, and return what to tell the user."""
+        before = state.moved, state.moved_to
+        if response.moved:
+            state.moved_to = response.url if self._origin.may_remember(response.url) else address
+        else:
+            state.moved_to = address
+        state.moved = response.moved or address is not None
+        if address is None or not _is_recent(state.move_checked, now):
+            state.move_checked = now if state.moved_to else 0.0
+        is_news = response.moved and before != (state.moved, state.moved_to)
+        return [self._moved(response)] if is_news else []
 
     def check(self) -> Sequence[str]:
         response = self._origin.fetch({})
@@ -113,8 +161,9 @@ class FeedSource:
         return feed, harvest
 
     def _moved(self, response: Response) -> str:
-        where = "" if self._origin.is_secret else f" to {response.url}"
-        return f"the feed has moved for good{where}; it works for as long as the redirect does"
+        if self._origin.may_remember(response.url):
+            return f"the feed has moved for good to {response.url}, and is followed there"
+        return "the feed has moved for good; correct url, which works as long as the redirect does"
 
 
 class FullTextSource(FeedSource):
@@ -130,6 +179,10 @@ def build(name: str, options: FeedOptions, context: Context) -> FeedSource:
     if find_spec("trafilatura") is None:
         raise ConfigError("full_text needs an extra: pip install 'newsfilterd[full-text]'")
     return FullTextSource(options, context)
+
+
+def _is_recent(time: float, now: float) -> bool:
+    return 0 <= now - time < DISTRUST_AFTER
 
 
 def _explain(error: Unreadable, response: Response) -> str:
