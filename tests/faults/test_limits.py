@@ -8,6 +8,8 @@ import os
 import resource
 import subprocess
 import sys
+import threading
+import time
 from functools import partial
 
 import pytest
@@ -106,6 +108,23 @@ def test_many_feeds_just_within_the_size_limit_do_not_add_up(home, feed, make_we
     home.configure(f"feeds = {urls}\n{feed.toml()}{LEARNER}explore = 0")
     errors, _ = capped_cycle(home)
     assert (errors, subjects(home)) == ({}, feed.titles)
+
+
+@pytest.mark.parametrize(("hard", "at_once"), [(4096, 60), (128, 10)])
+def test_a_low_limit_on_open_files_fails_no_poll(home, make_web, hard, at_once):
+    arrived, enough = itertools.count(1), threading.Event()
+
+    def answer(request):
+        if next(arrived) >= at_once:
+            enough.set()
+        status = 200 if enough.wait(20) else 500
+        time.sleep(0.1)
+        return Reply(rss(""), status)
+
+    hosts = [make_web(f"127.0.0.{n}") for n in range(2, 12)]
+    home.configure(f"feeds = {[host.handle(f'/{n}', answer) for host in hosts for n in range(6)]}")
+    limit = partial(resource.setrlimit, resource.RLIMIT_NOFILE, (64, hard))
+    assert "60 sources polled" in home.run("run", "--once", preexec_fn=limit).stderr
 
 
 def test_mail_past_each_limit_is_passed_over_and_the_rest_delivered(home):
