@@ -123,11 +123,12 @@ def test_a_scan_that_is_cut_short_infers_nothing(dovecot, relay, make_world):
     assert world.read() == ["less 1 linux", "more 1 music"]
 
 
-def test_a_cycle_with_nothing_new_downloads_nothing(dovecot, relay, make_world):
-    proxy = relay(dovecot)
-    world = make_world(dovecot)
+@pytest.mark.parametrize("layout", ["flat", "no-move"])
+def test_delivered_mail_is_never_downloaded_again(dovecot, imap_user, relay, make_world, layout):
+    user = imap_user(layout)
+    proxy = relay(user)
+    world = make_world(user)
     world.deliver(*range(1, 10))
-    proxy.sent.clear()
     assert world.read() == []
     cursor = world.cursor
     assert world.read() == []

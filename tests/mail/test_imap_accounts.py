@@ -8,9 +8,10 @@ import time
 import pytest
 import trustme
 
-from newsfilterd.api import Refused, Retry, Secret, Sent, Server, Unavailable
+from newsfilterd.api import Refused, Retry, Secret, Server, Unavailable
 from newsfilterd_plugins.mail import imap_session
-from newsfilterd_plugins.mail.mailbox import INBOX, Outgoing
+from newsfilterd_plugins.mail.imap import _appended_refs
+from newsfilterd_plugins.mail.mailbox import INBOX, Outgoing, Ref
 from tests.mail.helpers import mail, subjects
 from tests.support.imap_servers import HOST, MAX_APPEND, TOKEN, free_port
 
@@ -24,10 +25,11 @@ def test_starttls_logs_in(imap, connect):
     assert INBOX in mailbox.folders()
 
 
-def test_xoauth2_logs_in_with_a_token_from_a_command(dovecot, connect):
+def test_xoauth2_logs_in_with_a_token_from_a_command(dovecot, connect, relay):
+    traffic = relay(dovecot)
     token = Secret(f"echo {TOKEN}", "command")
     assert INBOX in connect(dovecot, password=None, token=token).folders()
-    assert f"user=<{dovecot.name}>, method=XOAUTH2" in dovecot.server.log()
+    assert b"AUTHENTICATE XOAUTH2" in traffic.sent
     with pytest.raises(Unavailable, match="token_command prints a fresh"):
         connect(dovecot, password=None, token=Secret("stale")).folders()
 
@@ -122,7 +124,7 @@ def test_an_append_after_the_server_hung_up_arrives_once(dovecot, connect):
     mailbox = connect(dovecot)
     mailbox.folders()
     dovecot.kick()
-    assert mailbox.append(INBOX, outgoing("one")) == [Sent()]
+    assert mailbox.append(INBOX, outgoing("one")) == list(mailbox.scan(INBOX).starred)
     assert subjects(dovecot, "INBOX") == ["one"]
 
 
@@ -136,9 +138,21 @@ def test_an_append_whose_answer_is_lost_is_not_repeated(dovecot, connect, relay)
 def test_many_messages_go_in_one_command_with_crlf_throughout(dovecot, connect, relay):
     traffic = relay(dovecot)
     odd = Outgoing(b"Subject: odd\n\nbare\rreturn and \0\n", time.time())
-    assert connect(dovecot).append(INBOX, [odd, *outgoing(*"abc")]) == [Sent()] * 4
+    assert len(set(connect(dovecot).append(INBOX, [odd, *outgoing(*"abc")]))) == 4
     assert traffic.sent.count(b" APPEND ") == 1
     assert not re.search(rb"\r(?!\n)|(?<!\r)\n|\0", traffic.sent)
+
+
+@pytest.mark.parametrize(
+    ("answer", "refs"),
+    [
+        ("[APPENDUID 7 5:4,9] done", ["7:4", "7:5", "7:9"]),
+        ("[APPENDUID 7 1:4000000000] done", ["", "", ""]),
+        ("done", ["", "", ""]),
+    ],
+)
+def test_only_a_fitting_answer_to_append_gives_refs(answer, refs):
+    assert _appended_refs(answer, 3) == refs
 
 
 def test_an_append_to_a_missing_folder_is_kept_for_a_retry(any_imap, connect):
@@ -151,7 +165,7 @@ def test_a_message_that_is_too_large_holds_up_no_other(any_imap, connect):
         pytest.skip("needs Dovecot's size limit")
     large = Outgoing(mail("large", ("x" * 70 + "\n") * (MAX_APPEND // 70)), time.time())
     outcomes = connect(any_imap).append(INBOX, [*outgoing("one"), large, *outgoing("two")])
-    assert [type(outcome) for outcome in outcomes] == [Sent, Refused, Sent]
+    assert [type(outcome) for outcome in outcomes] == [Ref, Refused, Ref]
     assert subjects(any_imap, "INBOX") == ["one", "two"]
 
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from newsfilterd.api import NewsfilterdError, Sent, messages
+from newsfilterd.api import NewsfilterdError, messages
 from newsfilterd_plugins.mail.mailbox import INBOX, MissingFolder, Outgoing
 from tests.mail.helpers import mail, subjects
 
@@ -107,7 +107,7 @@ def test_appended_mail_is_unread_and_keeps_its_date(user, mailbox):
     now = time.time()
     mailbox.create(LISTS)
     old = Outgoing(mail("old", "Grüße").replace(b"\r\n", b"\n"), now - 10 * 86400)
-    assert mailbox.append(LISTS, [old, Outgoing(mail("new"), now)]) == [Sent(), Sent()]
+    assert mailbox.append(LISTS, [old, Outgoing(mail("new"), now)]) == refs(mailbox, LISTS)
     stored = [(bool(flags), raw.splitlines()) for _, flags, raw in user.snapshot("Lists")]
     assert stored == [(False, old.raw.splitlines()), (False, mail("new").splitlines())]
     assert mailbox.since(LISTS, now - 60) == refs(mailbox, LISTS)[1:]

@@ -6,11 +6,13 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from newsfilterd.api import Account, Outcome, Refused, Retry, Sent, Server
+from newsfilterd.api import Account, Refused, Retry, Server
 from newsfilterd_plugins.mail.imap_names import Names
 from newsfilterd_plugins.mail.mailbox import (
+    Appended,
     Folder,
     Listing,
     MissingFolder,
@@ -29,6 +31,7 @@ _BYTES_PER_COMMAND = 8 << 20
 _MOST_FETCH_FAILURES = 24
 _DAY = 86400
 _HOPELESS = re.compile(r"(?i)\[(?:TOOBIG|PARSE)\]|too (?:large|big)|larger than|maximum.*size")
+_APPENDUID = re.compile(r"(?i)\[APPENDUID (\d+) (\d+(?:[:,]\d+)*)\]")
 _NO_ROOM = re.compile(r"(?i)\[(?:OVERQUOTA|TRYCREATE|NOPERM|UNAVAILABLE)\]")
 
 
@@ -135,21 +138,19 @@ class ImapMailbox:
             for part in _groups(fitting, sizes.__getitem__):
                 yield from self._get(folder, part, "BODY.PEEK[]", b"BODY[")
 
-    def append(self, folder: Folder, messages: Sequence[Outgoing]) -> Sequence[Outcome]:
+    def append(self, folder: Folder, messages: Sequence[Outgoing]) -> Sequence[Appended]:
         name = self._names.spell(folder)
 
-        def store(client: "Client", group: Sequence[Outgoing]) -> list[Outcome]:
-            objection = client.store_all(name, group)
-            if objection is None:
-                return [Sent()] * len(group)
-            if len(group) > 1 and not _NO_ROOM.search(objection):  # find the one at fault
+        def store(client: "Client", group: Sequence[Outgoing]) -> Sequence[Appended]:
+            stored, words = client.store_all(name, group)
+            if stored:
+                return _appended_refs(words, len(group))
+            if len(group) > 1 and not _NO_ROOM.search(words):  # find the one at fault
                 return [outcome for message in group for outcome in store(client, [message])]
-            problem = f"{self._server} did not take a message for {name}: {objection}"
-            return [Refused(problem) if _HOPELESS.search(objection) else Retry(problem)] * len(
-                group
-            )
+            problem = f"{self._server} did not take a message for {name}: {words}"
+            return [Refused(problem) if _HOPELESS.search(words) else Retry(problem)] * len(group)
 
-        def append(client: "Client") -> list[Outcome]:
+        def append(client: "Client") -> list[Appended]:
             most = _MESSAGES_PER_COMMAND if client.batches else 1
             return [
                 outcome
@@ -263,6 +264,15 @@ def _open_for(
     else:
         validity = client.open(name, readonly=readonly).get(b"UIDVALIDITY", 0)
     return {int(ref.partition(":")[2]): ref for ref in refs if ref.startswith(f"{validity}:")}
+
+
+def _appended_refs(answer: str, count: int) -> list[Ref]:
+    refs: list[Ref] = []
+    if found := _APPENDUID.search(answer):
+        spans = (sorted(map(int, span.split(":"))) for span in found[2].split(","))
+        uids = (uid for span in spans for uid in range(span[0], span[-1] + 1))
+        refs = [f"{found[1]}:{uid}" for uid in islice(uids, count + 1)]
+    return refs if len(refs) == count else [""] * count
 
 
 def _groups(

@@ -2,6 +2,7 @@
 
 import imaplib
 import logging
+import re
 import socket
 import ssl
 import threading
@@ -24,6 +25,7 @@ READ_TIMEOUT = 60.0
 _PAUSE_AFTER_FAILURE = (5, 300)
 _PAUSE_AFTER_REFUSAL = (300, 3600)
 _BROKEN = (OSError, imaplib.IMAP4.abort, ProtocolError, ValueError)
+_DOVECOT_TIMING = re.compile(r" \([\d. +]+ secs\)")
 
 # SEARCH answers in one line, and the default of 1 MB ends at about 140,000 messages.
 imaplib._MAXLINE = 32 << 20  # type: ignore[attr-defined]
@@ -63,21 +65,21 @@ class Client(IMAPClient):  # type: ignore[misc]
         self.opened = (name, readonly, state.get(b"UIDVALIDITY", 0))
         return state
 
-    def store_all(self, name: str, messages: Sequence[Outgoing]) -> str | None:
-        """Append all or none, and return the server's objection. Several need `batches`."""
+    def store_all(self, name: str, messages: Sequence[Outgoing]) -> tuple[bool, str]:
+        """Append all or none; return which, and the server's words. Several need `batches`."""
         dates = [datetime.fromtimestamp(message.date, UTC) for message in messages]
         try:
-            if not self.has_capability("LITERAL+"):
-                self.append(name, messages[0].raw, msg_time=dates[0])
-                return None
-            # Unlike `append`, this waits for no go-ahead. With one message it is a plain APPEND.
-            parts = [{"msg": m.raw, "date": date} for m, date in zip(messages, dates, strict=True)]
-            status, words = IMAPClient.multiappend.__wrapped__(self, name, parts)
+            if self.has_capability("LITERAL+"):
+                # Unlike `append`, this waits for no go-ahead. With one message it is plain APPEND.
+                parts = [{"msg": m.raw, "date": d} for m, d in zip(messages, dates, strict=True)]
+                status, [words, *_] = IMAPClient.multiappend.__wrapped__(self, name, parts)
+            else:
+                status, words = "OK", self.append(name, messages[0].raw, msg_time=dates[0])
         except imaplib.IMAP4.abort:
             raise
         except imaplib.IMAP4.error as error:
-            return _words(error)
-        return None if status == "OK" else _words(words[0].decode(errors="replace"))
+            return False, _words(error)
+        return status == "OK", _words(words.decode(errors="replace"))
 
     @property
     def batches(self) -> bool:
@@ -226,4 +228,5 @@ class Session:
 
 def _words(error: object) -> str:
     """Return what a server said, fit for one line of a log."""
-    return "".join(c if c.isprintable() else " " for c in str(error)[:300])
+    words = "".join(c if c.isprintable() else " " for c in str(error)[:300])
+    return _DOVECOT_TIMING.sub("", words).rstrip(".")

@@ -9,7 +9,7 @@ from typing import Literal, Protocol, TypeAlias
 
 from msgspec import Struct
 
-from newsfilterd.api import NewsfilterdError, Outcome
+from newsfilterd.api import NewsfilterdError, Refused, Retry
 
 Folder: TypeAlias = tuple[str, ...]
 """A path such as `("News", "linux")`, without the server's prefix and delimiter."""
@@ -20,6 +20,8 @@ Ref: TypeAlias = str
 """A message's handle within its folder. It outlasts flag changes, and is never used for another
 message there: when a server renumbers a folder, all of its refs are new."""
 
+Appended: TypeAlias = Ref | Retry | Refused
+"""The ref of a stored message is empty if the server does not tell it."""
 
 SENT_NAMES = ("sent", "sent items", "sent messages", "sent mail")
 """What the folder for sent mail is called where nothing marks it."""
@@ -78,7 +80,7 @@ class Mailbox(Protocol):
     def fetch(self, folder: Folder, refs: Sequence[Ref]) -> Iterator[tuple[Ref, bytes | None]]:
         """Yield whole messages, in bounded memory; None for one past the size limit."""
 
-    def append(self, folder: Folder, messages: Sequence[Outgoing]) -> Sequence[Outcome]:
+    def append(self, folder: Folder, messages: Sequence[Outgoing]) -> Sequence[Appended]:
         """Store messages as unread. If this raises, any number of them may have been stored."""
 
     def move(self, folder: Folder, refs: Sequence[Ref], target: Folder) -> None:

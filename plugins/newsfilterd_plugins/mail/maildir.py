@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from newsfilterd.api import NewsfilterdError, Outcome, Sent
+from newsfilterd.api import NewsfilterdError
 from newsfilterd_plugins.mail import maildir_files as files
 from newsfilterd_plugins.mail.mailbox import (
     INBOX,
@@ -95,14 +95,13 @@ class MaildirMailbox:
 
         return self._each(folder, refs, lambda file: files.read(file, MAX_MESSAGE_BYTES))
 
-    def append(self, folder: Folder, messages: Sequence[Outgoing]) -> Sequence[Outcome]:
+    def append(self, folder: Folder, messages: Sequence[Outgoing]) -> Sequence[Ref]:
         with self._reporting(folder):
             path = self._path(folder)
             if path not in self._swept:
                 files.sweep(path, time.time())
                 self._swept.add(path)
-            files.store(path, messages)
-        return [Sent()] * len(messages)
+            return files.store(path, messages)
 
     def move(self, folder: Folder, refs: Sequence[Ref], target: Folder) -> None:
         with self._reporting(target):

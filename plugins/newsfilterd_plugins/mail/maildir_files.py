@@ -76,7 +76,7 @@ def read_head(file: str, limit: int) -> bytes:
         return head if b"\n\n" in head or b"\n\r\n" in head else head + stream.read(limit)
 
 
-def store(path: Path, messages: Sequence[Outgoing]) -> None:
+def store(path: Path, messages: Sequence[Outgoing]) -> list[Ref]:
     """Deliver to `new`. No message shows there before all of it is on disk."""
     from concurrent.futures import ThreadPoolExecutor
 
@@ -99,6 +99,7 @@ def store(path: Path, messages: Sequence[Outgoing]) -> None:
                 os.unlink(draft)
         raise
     sync(path / "new")
+    return names
 
 
 def move(file: str, destination: Path) -> None:

@@ -1,7 +1,6 @@
 """The folder sink. Its modules for writing and reading mail load when they are first needed."""
 
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import cached_property
 
 from newsfilterd.api import (
@@ -19,6 +18,7 @@ from newsfilterd.api import (
 from newsfilterd_plugins.mail.connect import open_imap, open_maildir, territory, triage_targets
 from newsfilterd_plugins.mail.mailbox import Folder, Outgoing, Ref, clean_name
 from newsfilterd_plugins.mail.marks import TOKEN_HEADERS, token_of
+from newsfilterd_plugins.mail.notes import each_header
 from newsfilterd_plugins.mail.tree import Home, Tree
 from newsfilterd_plugins.sinks.folder import FolderOptions
 
@@ -28,7 +28,6 @@ class FolderSink:
         self._name = name
         self._folder = options.folder
         self._context = context
-        self._is_remote = options.account is not None
         if options.account:
             self._mailbox = open_imap(options.account, context)
         else:
@@ -95,6 +94,7 @@ class FolderSink:
                 )
 
     def _append(self, folder: Folder, batch: Sequence[Delivery]) -> dict[str, Outcome]:
+        from newsfilterd_plugins.feedback import folders
         from newsfilterd_plugins.mail.items import date_of, to_mail
         from newsfilterd_plugins.sinks.folder.copies import earlier_copies
 
@@ -109,10 +109,15 @@ class FolderSink:
             except Exception as error:  # one item must not hold up the others
                 problem = f"item {delivery.item.id} cannot be written as a mail: {error!r}"
                 outcomes[delivery.token] = Retry(problem)
-        stored = self._mailbox.append(folder, list(mails.values()))
-        if self._is_remote and mails and folder in self._tree.places:
-            self._announce(folder, mails)
-        return outcomes | dict(zip(mails, stored, strict=True))
+        results = self._mailbox.append(folder, list(mails.values()))
+        stored = {}
+        for token, result in zip(mails, results, strict=True):
+            outcomes[token] = Sent() if isinstance(result, Ref) else result
+            if isinstance(result, Ref) and result:
+                stored[result] = token
+        if stored and folder in self._tree.places:
+            folders.expect(self._tree, self._context, folder, stored)
+        return outcomes
 
     def _search(self, folders: Sequence[Folder]) -> set[str]:
         """Return the token of every mail in the tree."""
@@ -121,21 +126,6 @@ class FolderSink:
             listing = self._mailbox.scan(folder)
             tokens = self._tokens.setdefault(folder, {})
             unread = [ref for ref in (listing.starred if listing else ()) if ref not in tokens]
-            tokens |= self._read_tokens(folder, unread)
+            for ref, headers in each_header(self._mailbox, folder, unread, TOKEN_HEADERS):
+                tokens[ref] = token_of(headers)
         return {token for tokens in self._tokens.values() for token in tokens.values() if token}
-
-    def _announce(self, folder: Folder, tokens: Collection[str]) -> None:
-        """Finish with new mail now, so that a later cycle with nothing new downloads nothing."""
-        from newsfilterd_plugins.feedback import folders
-
-        with suppress(NewsfilterdError):
-            listing = self._mailbox.scan(folder)
-            newest = self._read_tokens(
-                folder, list(listing.starred if listing else ())[-len(tokens) :]
-            )
-            ours = {ref: token for ref, token in newest.items() if token and token in tokens}
-            folders.expect(self._tree, self._context, folder, ours)
-
-    def _read_tokens(self, folder: Folder, refs: Sequence[Ref]) -> dict[Ref, str | None]:
-        found = self._mailbox.headers(folder, refs, TOKEN_HEADERS)
-        return {ref: token_of(headers) for ref, headers in found.items()}
