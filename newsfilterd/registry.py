@@ -58,6 +58,8 @@ def factory_of(plugin: Plugin) -> Callable[..., Any]:
 
 def describe(error: BaseException) -> str:
     """Put any error into one line that is safe to log and to store."""
+    if isinstance(error, MemoryError):
+        return "out of memory; if that lasts, raise the limit on memory"
     expected = isinstance(error, NewsfilterdError)
     text = str(error) if expected else f"{type(error).__name__}: {error}"
     return " ".join(redact(text).encode(errors="replace").decode().split())[:1000]

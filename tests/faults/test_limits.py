@@ -29,7 +29,7 @@ def capped_cycle(home):
     cap = partial(resource.setrlimit, resource.RLIMIT_AS, (CAP, CAP))
     result = home.run("run", "--once", status=None, preexec_fn=cap)
     status, log = result.returncode, result.stderr
-    assert status in (0, 1) and "MemoryError" not in log, log
+    assert status in (0, 1) and "out of memory" not in log, log
     sources = json.loads(home.run("status", "--json", status=status).stdout)["sources"]
     return {source["name"]: source["error"] for source in sources if source["error"]}, log
 
@@ -81,6 +81,8 @@ def test_feeds_past_each_limit_are_refused_and_the_others_delivered(home, web, m
         + rss("<item><title>&e10;</title></item>"),
         "deep-html": rss(f"<item><description>{'&lt;b>&lt;div>' * 300_000}</description></item>"),
         "long-text": rss(f"<item><description>{'lengthy ' * 3_500_000}</description></item>"),
+        # One emoji makes Python take four bytes for each character.
+        "wide-text": '{"title":"t","items":[{"content_html":"😀' + "wide " * 6_000_000 + '"}]}',
     }
     urls = {name: web.handle(f"/{name}", answer) for name, (_, answer) in refused.items()}
     urls |= {name: web.serve(f"/{name}", body) for name, body in tamed.items()}

@@ -3,13 +3,17 @@
 import json
 from typing import Any
 
+import msgspec
+
 from newsfilterd.api.markup import clean_text
 from newsfilterd_plugins.sources.feed.entries import Entry, Feed, Link, NoFeed, Text, Unreadable
+
+_LONGEST_STRING = 8_000_000  # far more than is shown, to leave room for embedded pictures
 
 
 def read(document: bytes, base: str) -> Feed:
     try:
-        feed = json.loads(document, strict=False)
+        feed = _load(document)
     except RecursionError:
         raise Unreadable("it is nested too deeply") from None
     except ValueError:
@@ -24,6 +28,14 @@ def read(document: bytes, base: str) -> Feed:
         authors=_authors(feed),
         entries=[_entry(item, base) for item in feed["items"]],
     )
+
+
+def _load(document: bytes) -> Any:
+    try:
+        return msgspec.json.decode(document)
+    except ValueError:
+        # Takes raw line breaks and lone surrogates too, but up to twice the memory.
+        return json.loads(document, strict=False)
 
 
 def _entry(item: Any, base: str) -> Entry:
@@ -57,7 +69,7 @@ def _get(record: Any, key: str) -> Any:
 
 def _string(record: Any, key: str) -> str:
     value = _get(record, key)
-    return clean_text(str(value)) if type(value) in (str, int, float) else ""
+    return clean_text(str(value)[:_LONGEST_STRING]) if type(value) in (str, int, float) else ""
 
 
 def _list(record: Any, key: str) -> list[Any]:
