@@ -47,6 +47,7 @@ class Daemon:
         self._stopped = False
         self._started = time.time()
         self._clock_offset = 0.0
+        self._interrupted = False
         # Each job runs once and is then set anew from the store. So a restart neither skips nor
         # repeats a poll, and however much was missed, each source is polled once for it.
         self._scheduler = BackgroundScheduler(
@@ -118,7 +119,12 @@ class Daemon:
             due = [name for name, at in self._due_times(called, now).items() if at <= now]
             cycle.cycle(self._runtime, due, tally, eager=False)
             times = self._due_times(called, time.time())
+            if self._interrupted:
+                self._interrupted = False
+                log.info("cycles run again")
+                self._notifier.send("STATUS=Cycles run again")
         except (StoreError, OSError) as error:
+            self._interrupted = True
             log.error("%s; trying again shortly", describe(error))
             self._notifier.send(f"STATUS={describe(error)}")
             times = {name: time.time() + min(TICK, sources[name].interval) for name in called}

@@ -101,6 +101,7 @@ def test_the_daemon_waits_out_a_locked_database(home, feed, start):
         home.run("status")
         assert len(home.decisions()) == 1
     daemon.wait_for(lambda: subjects(home) == feed.titles)
+    daemon.wait_for(lambda: daemon.said("STATUS=Cycles run again"))
     daemon.stop()
 
 

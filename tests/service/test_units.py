@@ -74,7 +74,10 @@ def system_calls(group):
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
 def test_the_system_unit_allows_every_call_of_a_cycle(home, web, feed, imap, smtp_server):
     feed.publish(30)
+    # Large enough to wait in the temporary folder, and to be parsed by a process of its own.
+    ill_formed = f"<rss><channel><item><title>A & B</title></item>{' ' * 2**21}</channel></rss>"
     home.configure(f"""
+        feeds = ["{web.serve("/ill-formed", ill_formed)}"]
         {smtp_server(imap).toml(login=f'password_command = "echo {imap.password}"')}
         {feed.toml()}
         [sinks]
@@ -84,11 +87,18 @@ def test_the_system_unit_allows_every_call_of_a_cycle(home, web, feed, imap, smt
         hook = {{ type = "webhook", url = "{web.serve("/hook")}" }}
     """)
     trace = home.path / "trace"
-    subprocess.run(["strace", "-f", "-o", trace, *home.command("run", "--once")], check=True)
+    (temporary := home.path / "tmp").mkdir()
+    environment = os.environ | {"TMPDIR": str(temporary), "PYTHONDONTWRITEBYTECODE": "1"}
+    command = ["strace", "-f", "-o", trace, *home.command("run", "--once")]
+    subprocess.run(command, check=True, env=environment)
     text, unit = trace.read_text(errors="replace"), SYSTEM_UNIT.read_text()
     allowed, denied = re.findall(r"(?m)^SystemCallFilter=~?(.*)", unit)
     used = set(re.findall(r"(?m)^\d+ +(\w+)\(", text)) - {"fchown"}  # by SQLite, only as root
     assert "connect" in used
     assert used - (system_calls(allowed) - system_calls(denied)) == set()
+    assert text.count(f'execve("{sys.executable}"') == 2 and 'execve("/bin/sh"' in text
+    written = set(re.findall(r'openat\(AT_FDCWD, "([^"]*)", O_(?:WRONLY|RDWR)', text))
+    places = {Path(p).relative_to(home.path).parts[0] for p in written - {"/dev/null", "/dev/tty"}}
+    assert places == {"data", "Maildir", "tmp"} and "\nPrivateTmp=yes\n" in unit
     [families] = re.findall(r"(?m)^RestrictAddressFamilies=(.*)", unit)
     assert set(re.findall(r" socket\((AF_\w+)", text)) <= set(families.split())
