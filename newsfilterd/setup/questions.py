@@ -154,7 +154,9 @@ def _works(mail: Mail, config: Path) -> bool:
 
     if mail.password:  # it is not on disk yet
         mail = replace(mail, secret_key="password", secret=mail.password)
-    with Runtime(parse_config(starter.text(mail=mail), config)) as runtime:
+    # A password command runs in the config's folder, which a new user does not have yet.
+    folder = next(folder for folder in config.absolute().parents if folder.is_dir())
+    with Runtime(parse_config(starter.text(mail=mail), folder / config.name)) as runtime:
         # One failure ends it, since providers lock an account after a few wrong passwords.
         for link, server in zip(
             runtime.links["sink"].values(), (mail.imap, mail.smtp), strict=False

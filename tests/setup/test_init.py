@@ -118,6 +118,26 @@ def test_the_questions_lead_to_a_working_account_after_a_wrong_password(
     assert "One" in smtp.received[0].text
 
 
+def test_a_password_command_is_tried_before_the_configs_folder_exists(home, imap):
+    (home.path / "secret").write_text(imap.password)
+    home.config = home.path / ".config" / "newsfilterd" / "config.toml"
+    status, shown = converse(
+        home,
+        ("Address or file", ""),
+        ("read about", ""),
+        ("Mail address", imap.address),
+        ("IMAP server", f"imap{'s' * imap.implicit_tls}://{HOST}:{imap.port}"),
+        ("SMTP server", "none"),
+        ("User name", imap.name),
+        ("Certificate file", imap.server.ca_file),
+        ("Password", ""),
+        ("Command that prints", f"cat {home.path}/secret"),
+        ("Try the login", ""),
+    )
+    assert status == 0, shown
+    home.run("check", "--online")
+
+
 def test_giving_up_half_way_leaves_nothing(home):
     status, _ = converse(home, ("Address", ""), ("read about", "music"), ("Mail address", "\x04"))
     assert status == 1
