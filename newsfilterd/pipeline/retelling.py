@@ -55,9 +55,10 @@ class Telling:
 
     @cached_property
     def names(self) -> set[str]:
+        """In a script without capitals, any word may be one."""
         written = _WORD.findall(f"{self.item.title} {self._text}")
         plain = {word for word in written if word.islower()}
-        return {word.casefold() for word in written if word[0].isupper()} - plain
+        return {word.casefold() for word in written if not word[0].islower()} - plain
 
     @cached_property
     def quotes(self) -> bool:
@@ -100,8 +101,12 @@ def _reworded(one: Telling, other: Telling) -> bool:
     shared, unexplained = first & second, (first ^ second) - text
     if len(shared) < 4 or 2 * len(shared & text) < len(shared) or first == second:
         return False
-    swapped = first - second and second - first
-    return not (swapped and unexplained & (one.names | other.names))
+    if not (first - second and second - first):
+        return True
+    # A word that is swapped in the texts too is what each of them is about.
+    return not (
+        unexplained & (one.names | other.names) or (first ^ second) & (text ^ set(other.text))
+    )
 
 
 def _same_text(one: Telling, other: Telling) -> bool:
@@ -119,6 +124,8 @@ def _same_text(one: Telling, other: Telling) -> bool:
             break
         changed = short[i : i + edit[0]] + long[j : j + edit[1]]
         renamed = all(edit) and not (one.names | other.names).isdisjoint(changed)
+        # Without capitals or spaces, a name or a denial cannot be told from any other word.
+        renamed = renamed or any(map(UNSPACED.match, changed))
         allowed -= bool(i or j or all(edit))
         if allowed < 0 or renamed or decisive(changed):
             return False

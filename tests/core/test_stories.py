@@ -7,6 +7,7 @@ TEXT = (
     "away part of its deck. Engineers replaced twelve cables and say that the crossing is safe. "
     "The council expects the bill to reach 4 million, most of which the insurer will pay."
 )
+JAPANESE = "低い土地の浸水や川の増水に警戒し、自治体からの情報に注意してください。" * 2
 URL = "https://paper.example/2026/harbour-bridge-reopens"
 OTHER = "https://other.example/story/77123"
 
@@ -115,3 +116,33 @@ def test_a_twin_does_not_join_two_entries_of_one_feed(world):
         for feed in "ab":
             world.publish("Reminder", text=TEXT, feed=feed)
         assert world.cycle(hours_later=24).delivered == 1
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "words"),
+    [
+        (
+            "Security update for {} is now available",
+            f"{TEXT} Upgrade {{}} soon, as ever.",
+            "zlib xz",
+        ),
+        (
+            "{}に大雨警報を発表",
+            "気象台は今夜、{}に大雨警報を発表しました。" + JAPANESE,
+            "東京都 大阪府",
+        ),
+        (
+            "大雨警報を発表",
+            "気象台は今夜、大雨警報を発表しました。避難は{}です。" + JAPANESE,
+            "必要 不必要",
+        ),
+        ("تحذير من أمطار غزيرة", f"{TEXT} تحذير في {{}} من أمطار غزيرة الليلة", "دبي عمان"),
+    ],
+    ids=["lower-case name", "japanese name", "japanese denial", "arabic name"],
+)
+def test_one_template_filled_in_twice_is_two_stories(world, title, text, words):
+    world.configure(ALL, feeds="abc")
+    first, second = words.split()
+    for feed, word in zip("abc", (first, second, second), strict=True):
+        world.publish(title.format(word), text=text.format(word), feed=feed)
+    assert world.cycle().delivered == 2
