@@ -54,7 +54,8 @@ def add(
     for added in outcome.added:
         click.echo(f"Subscribed to {redact(added.url)} as {added.name}")
     for known in outcome.known:
-        click.echo(f"Already subscribed to {redact(known.url)}{known.called}; nothing changed")
+        change = "added the tags" if outcome.tagged else "nothing changed"
+        click.echo(f"Already subscribed to {redact(known.url)}{known.called}; {change}")
     for other in others:
         if address(other.url) != address(feed.url):
             click.echo(f"The page also offers {redact(other.url)} ({other.title or 'no title'})")
@@ -73,7 +74,7 @@ def import_(file: Path, tags: tuple[str, ...], backlog: str | None) -> None:
     """Subscribe to the feeds in an OPML, newsboat or rss2email file.
 
     FILE is an OPML export, newsboat's `urls` or `rss2email.cfg`. Folders become tags. Nothing is
-    fetched, and feeds that you have already are left as they are.
+    fetched, and feeds that you have already only get the tags that they lack.
     """
     from newsfilterd.subscriptions.reading import read_list
 
@@ -103,6 +104,7 @@ def export(file: Path | None, with_logins: bool) -> None:
         sys.stdout.buffer.write(opml.write(feeds))
     else:
         require_target(file, config)
+        file.touch(0o600)  # addresses may hold logins and keys
         file.write_bytes(opml.write(feeds))
         click.echo(f"Wrote {_feeds(len(feeds))} to {file}", err=True)
 
@@ -126,7 +128,8 @@ def _subscribe(wanted: FeedList, tags: tuple[str, ...], backlog: str | None) -> 
 
 def print_outcome(outcome: Outcome) -> None:
     known = f"; already subscribed to {len(outcome.known)}" if outcome.known else ""
-    click.echo(f"Added {_feeds(len(outcome.added))}{known}")
+    tagged = f", of which {len(outcome.tagged)} got new tags" if outcome.tagged else ""
+    click.echo(f"Added {_feeds(len(outcome.added))}{known}{tagged}")
     if read := sum(feed.backlog == "none" for feed in outcome.added):
         click.echo(f'For {_feeds(read)}, what the first poll finds counts as read (backlog "none")')
     _print_remarks(outcome)
@@ -138,7 +141,7 @@ def _print_remarks(outcome: Outcome) -> None:
 
     for remark in outcome.remarks:
         _warn(remark)
-    if not outcome.added:
+    if not (outcome.added or outcome.tagged):
         return
     config = outcome.config
     read = set().union(*(profile.sources for profile in config.profiles.values()))

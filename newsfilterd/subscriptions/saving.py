@@ -1,5 +1,6 @@
 """Writes the config so that no reader, and no crash, ever finds half of it."""
 
+import codecs
 import fcntl
 import os
 import shutil
@@ -32,15 +33,16 @@ def create(path: Path, text: str) -> None:
         pass
 
 
-def append(path: Path, text: str) -> None:
-    """Keeps the file's bytes, line ends, mode and owner, and any link to it."""
+def replace(path: Path, text: str) -> None:
+    """Keeps the file's byte order mark, line ends, mode and owner, and any link to it."""
     target = path.resolve()
     before, status = target.read_bytes(), target.stat()
     if not os.access(target, os.W_OK):
         raise ConfigError(f"{path} is read-only, so nothing was changed; make it writable")
     if b"\r\n" in before:
         text = text.replace("\n", "\r\n")
-    with _draft(target, before + text.encode()) as draft:
+    mark = codecs.BOM_UTF8 if before.startswith(codecs.BOM_UTF8) else b""
+    with _draft(target, mark + text.encode()) as draft:
         for owner in ((-1, status.st_gid), (status.st_uid, -1)):
             with suppress(PermissionError):  # only root may give a file away
                 os.chown(draft, *owner)

@@ -117,6 +117,55 @@ def test_an_import_may_bring_the_tag_that_a_profile_waits_for(home):
     assert "hunter2" not in result.stderr
 
 
+def test_feeds_that_are_there_get_the_tags_that_they_lack(home):
+    home.configure(f"""
+        feeds = [
+          "{A}",  # was "{A}"
+          '{B}', "https://me:hunter2@c.example/"
+        ]
+        [sources."has.some"]  # mine
+        url = "{A}/some"
+        tags = ["Old"]  # kept
+        [sources."has.some".headers]
+        Accept = "*/*"
+        [sources.none]
+        url = "{A}/none"
+        [profiles.one]
+        sources = ["{A}"]
+    """)
+    lines = [f"{A} x", B, "https://c.example/ y", f"{A}/some old new", f"{A}/none x y"]
+    assert "5, of which 4 got new tags" in home.run("import", listing(home, *lines)).stdout
+    assert {name: (s["url"], s["tags"]) for name, s in sources(home).items()} == {
+        A: (A, ["x"]),
+        "c-example": ("https://me:hunter2@c.example/", ["y"]),
+        "has.some": (f"{A}/some", ["new", "Old"]),
+        "none": (f"{A}/none", ["x", "y"]),
+    }
+    text = home.config.read_text()
+    assert tomllib.loads(text)["feeds"] == [B]
+    assert all(comment in text for comment in (f'# was "{A}"', "# mine", "# kept"))
+    assert "new tags" not in home.run("import", listing(home, *lines)).stdout
+    assert home.config.read_text() == text
+    assert "added the tags" in home.run("add", B, "--tag", "z").stdout
+    assert sources(home)[B]["tags"] == ["z"]
+
+
+def test_a_feed_whose_table_cannot_be_edited_is_named(home):
+    home.configure(f'[sources]\ninline = {{ url = "{A}" }}')
+    assert "no tags were added to inline" in home.run("import", listing(home, f"{A} x", B)).stderr
+    assert [source.get("tags") for source in sources(home).values()] == [None, None]
+
+
+def test_a_feed_that_moves_to_a_table_repeats_nothing(home, web):
+    url = web.serve("/rss", rss("one"))
+    home.configure(f'feeds = ["{url}"]')
+    home.cycle()
+    before = home.decisions()
+    home.run("add", url, "--tag", "x")
+    home.cycle()
+    assert home.decisions() == before != []
+
+
 def test_imports_at_the_same_time_all_land(home):
     home.configure("")
     programs = [
@@ -187,4 +236,7 @@ def test_a_login_is_exported_only_on_request(home):
     assert "hunter2" not in result.stdout + result.stderr
     assert "--with-logins" in result.stderr
     assert "Added 0 feeds" in home.run("import", "/dev/stdin", input=result.stdout).stdout
-    assert f'xmlUrl="{url}"' in home.run("export", "--with-logins").stdout
+    file = home.path / "out.opml"
+    home.run("export", file, "--with-logins")
+    assert f'xmlUrl="{url}"' in file.read_text()
+    assert file.stat().st_mode & 0o777 == 0o600
