@@ -1,6 +1,7 @@
 """Reads the user's own files: the config, and examples of what they like."""
 
 import hashlib
+import unicodedata
 from pathlib import Path
 
 from newsfilterd.api import ConfigError, Item, NewsfilterdError
@@ -29,11 +30,13 @@ def read_item(path: Path) -> Item:
             raise ConfigError(f"cannot read {path} as a mail: {error}") from None
         mail.text = mail.text or markup.html_to_text(mail.html)
         return mail
-    text = read_text(path)
+    text = unicodedata.normalize("NFC", read_text(path))
     if suffix in (".html", ".htm"):
         text = markup.html_to_text(text)
     title, _, body = text.strip().partition("\n")
     if len(title) > 200:
         title, body = path.stem, text
     digest = hashlib.sha256(" ".join(text.split()).encode()).hexdigest()
-    return Item(keys=(digest,), title=title.lstrip("# "), text=body.strip(), publisher=path.name)
+    return Item(
+        keys=(digest,), title=title.lstrip("#").strip(), text=body.strip(), publisher=path.name
+    )

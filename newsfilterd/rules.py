@@ -10,6 +10,7 @@ UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 """Scripts in which a word is not set off by spaces."""
 
 _QUOTATION_MARKS = ("['‘’]", '["“”„]')
+_LIKE_A_PATTERN = re.compile(r"/.*[\\^$|*+?(\[\x08].*/i?|.*\w\*|\*\w.*")
 _FIELDS: dict[str, Callable[[Item], Iterable[str]]] = {
     "title": lambda item: [item.title],
     "url": lambda item: [item.url or ""],
@@ -39,12 +40,15 @@ class Rule:
         if field in _MISTAKEN_FIELDS:
             raise ValueError(f"there is no field {field}:, did you mean {_MISTAKEN_FIELDS[field]}:")
         self._texts = _FIELDS.get(field, lambda item: [item.title, item.text])
-        if field in _FIELDS:
-            pattern = _literal(rest.strip(), whole_words=field != "url")
-        elif expression := re.fullmatch(r"(?s)/(.*)/i?", pattern):
-            pattern = expression[1]
+        self.looks_like_a_pattern = False
+        """It is literal, but its author may think otherwise."""
+        if expression := re.fullmatch(r"(?s)/(.*)/i?", pattern):
+            # Between double quotes, TOML has made a backspace of each \b.
+            pattern = expression[1].replace("\b", r"\b")
         else:
-            pattern = _literal(pattern, whole_words=True)
+            phrase = rest.strip() if field in _FIELDS else pattern
+            self.looks_like_a_pattern = bool(_LIKE_A_PATTERN.fullmatch(phrase))
+            pattern = _literal(phrase, whole_words=field != "url")
         if not pattern:
             raise ValueError("an empty rule would match everything; remove it")
         try:

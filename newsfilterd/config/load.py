@@ -2,8 +2,9 @@
 
 import hashlib
 import os
+import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,12 @@ from newsfilterd.registry import Registry, factory_of
 _DAY = 86400
 _DEFAULT_BACKLOG = 3 * _DAY
 _Tables = dict[str, dict[str, Any]]
+_SLIPS = (
+    (r"[=\[,]\s*[“”„‘’]|^\s*[“”„‘’]", 'use straight quotes, as in "text"'),
+    (r"""^[^"'#]*[\xa0\u200b\u3000]""", "it has an unusual space; type that line anew"),
+    (r"""^[^'#]*"[^"]*\\""", "put text that has a backslash in 'single quotes'"),
+    (r"""^[^"'#]*=[\s\[]*(?:[a-zA-Z~./]|\d+[:a-z])""", "put text, addresses and times in quotes"),
+)
 
 
 class _DaemonTable(Options, frozen=True, kw_only=True):
@@ -42,7 +49,7 @@ def parse_config(text: str, path: Path) -> Config:
     try:
         document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid TOML: {error}; mend that line") from None
+        raise ConfigError(f"{path} is not valid TOML: {error}; {_mend(text, error)}") from None
     reader = TableReader(path.parent)
     config = _read(document, path, reader)
     if reader.problems:
@@ -59,6 +66,13 @@ def build_classifier(name: str, options: Mapping[str, Any]) -> Classifier:
     return classifier
 
 
+def _mend(text: str, error: Exception) -> str:
+    """Advise on the faulty line without quoting it, since it may hold a password."""
+    place = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1] if place else ""
+    return next((advice for sign, advice in _SLIPS if re.search(sign, line)), "mend that line")
+
+
 def _read(document: dict[str, Any], path: Path, reader: TableReader) -> Config:
     registry = Registry()
     uses = UseReader(reader, registry)
@@ -69,7 +83,7 @@ def _read(document: dict[str, Any], path: Path, reader: TableReader) -> Config:
 
     for name, table in sections["accounts"].items():
         reader.accounts[name] = read_account(reader, name, table)
-    sources = _shorthand_sources(feeds, uses, backlog)
+    sources = _shorthand_sources(feeds, uses, backlog, sections["sources"])
     for name, table in sections["sources"].items():
         sources[name] = uses.source(name, table, join("sources", name), backlog)
     default_sinks = {"news": {"type": DEFAULT_SINK, "maildir": str(data_dir / "Maildir")}}
@@ -135,11 +149,13 @@ def _split(
     return feeds, daemon, sections
 
 
-def _shorthand_sources(feeds: list[str], uses: UseReader, backlog: float) -> dict[str, SourceUse]:
+def _shorthand_sources(
+    feeds: list[str], uses: UseReader, backlog: float, taken: Collection[str]
+) -> dict[str, SourceUse]:
     sources = {}
     for index, url in enumerate(dict.fromkeys(filter(None, map(str.strip, feeds)))):
         name = redact(url)  # the name is stored and logged
-        if name in sources:
+        if name in sources or name in taken:
             name += f"#{hashlib.sha256(url.encode()).hexdigest()[:4]}"
         sources[name] = uses.source(name, {"url": url}, f"feeds[{index}]", backlog)
     return sources

@@ -130,6 +130,12 @@ class ProfileReader:
                 rules.append(Rule(text))
             except ValueError as error:
                 self._reader.complain(where, f'"{text}": {error}')
+        self.warnings += [
+            f'{where}: "{rule.written}" is matched letter for letter; for a pattern, '
+            "write /regex/ with no field before it"
+            for rule in rules
+            if rule.looks_like_a_pattern
+        ]
         return tuple(rules)
 
     def _seeds(self, given: _SeedsTable, where: str) -> Seeds:

@@ -4,7 +4,7 @@ import difflib
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
@@ -70,7 +70,9 @@ class TableReader:
                 self.complain(join(where, name), "missing; add it")
         wrong = len(self.problems) > before
         for key in table:
-            if key not in known:
+            if key == "feeds" and key not in known:
+                self.complain(join(where, key), "move it to the top, above the first [heading]")
+            elif key not in known:
                 self.complain(join(where, key), f"unknown key; {suggest(key, known)}")
         try:
             return None if wrong else cls(**values)
@@ -81,6 +83,7 @@ class TableReader:
     def _value(self, value: Any, field: FieldInfo, where: str, secret_form: str | None) -> Any:
         try:
             if secret_form is None:
+                value = spelled_as_in(_choices(field.type), value)
                 return msgspec.convert(value, field.type, dec_hook=self._special)
             form = _SECRET_FORMS[secret_form]
             return Secret(msgspec.convert(value, str), form, key=where, directory=self.directory)
@@ -129,6 +132,18 @@ def suggest(word: str, known: Iterable[str]) -> str:
     return f"choose from {', '.join(choices[:20])}{', ...' if len(choices) > 20 else ''}"
 
 
+def spelled_as_in(choices: Collection[str], value: Any) -> Any:
+    """Return the choice that differs from `value` at most in letter case, or else `value`."""
+    if not isinstance(value, str) or value in choices:
+        return value
+    return next((choice for choice in choices if choice.lower() == value.lower()), value)
+
+
+def _choices(expected: Any) -> tuple[str, ...]:
+    literals = [kind for kind in (expected, *get_args(expected)) if get_origin(kind) is Literal]
+    return tuple(word for kind in literals for word in get_args(kind) if isinstance(word, str))
+
+
 @cache
 def _fields(cls: type[Options]) -> tuple[FieldInfo, ...]:
     return msgspec.structs.fields(cls)
@@ -143,9 +158,8 @@ def _seconds(written: str, alternatives: str = "") -> float:
 
 
 def _in_plain_words(error: msgspec.ValidationError, value: Any, expected: Any) -> str:
-    for candidate in (expected, *get_args(expected)):
-        if get_origin(candidate) is Literal and isinstance(value, str):
-            return f'"{value}" is not known; {suggest(value, map(str, get_args(candidate)))}'
+    if isinstance(value, str) and (choices := _choices(expected)):
+        return f'"{value}" is not known; {suggest(value, choices)}'
     message = str(error).replace(" | null", "").replace("`$", "`")
     for name, words in _TYPE_WORDS.items():
         message = message.replace(name, words)

@@ -1,11 +1,12 @@
 """Reads the tables that name a plugin by its `type`."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, NoReturn
 
 from newsfilterd.api import Duration, NewsfilterdError, Options, Plugin
 from newsfilterd.config.settings import PluginUse, SourceUse
-from newsfilterd.config.tables import Backlog, TableReader, join, keys_of, suggest
+from newsfilterd.config.tables import Backlog, TableReader, join, keys_of, spelled_as_in, suggest
 from newsfilterd.registry import Kind, Registry
 
 SHORTHAND_SOURCE = "feed"
@@ -39,7 +40,7 @@ class UseReader:
     ) -> PluginUse:
         """A faulty table gives a use all the same, so that its users are not blamed as well."""
         known = self._registry.plugins[kind]
-        wanted = table.get("type")
+        wanted = spelled_as_in(known, table.get("type"))
         if isinstance(wanted, str) and wanted in known:
             plugin = known[wanted]
             options = self._reader.read(plugin.options, table, where, ["type", *others])
@@ -70,7 +71,8 @@ class UseReader:
 
     def classifier(self, setting: str | Mapping[str, Any], where: str) -> PluginUse:
         table = {"type": setting} if isinstance(setting, str) else setting
-        return self.read("classifiers", str(table.get("type")), table, where)
+        use = self.read("classifiers", "", table, where)
+        return replace(use, name=use.plugin.name)
 
     def _missing(self, *arguments: object) -> NoReturn:
         raise NewsfilterdError(f"its type is not available: {'; '.join(self._registry.faults)}")

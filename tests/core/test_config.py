@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from newsfilterd.api import ConfigError, NewsfilterdError
 from newsfilterd.config import load_config, parse_config
+from newsfilterd.files import read_item
 from newsfilterd.runtime import Runtime
 
 FEED = '[sources.a]\nurl = "https://a.example/feed"\n'
@@ -37,6 +38,13 @@ def test_one_line_is_a_whole_config(monkeypatch):
         ("Feeds = []", "did you mean feeds?"),
         ('feeds = "https://a.example"', "feeds: write a list"),
         ("feeds = [", "not valid TOML"),
+        ("[daemon]\nfeeds = []", "daemon.feeds: move it to the top"),
+        ("feeds = [“https://a.example”]", "use straight quotes"),
+        ("feeds =\xa0[]", "an unusual space"),
+        (r'never = ["/\d+ deals/"]', "in 'single quotes'"),
+        ("at = 07:00", "times in quotes"),
+        ("feeds = [https://a.example]", "times in quotes"),
+        ("a = 1\na = 2\n", "mend that line"),
         (FEED + 'intervall = "1h"', "sources.a.intervall: unknown key; did you mean interval?"),
         (FEED + "interval = 30", 'sources.a.interval: expected text in quotes, such as "30m"'),
         (FEED + 'interval = "soon"', "sources.a.interval: not a length of time"),
@@ -109,6 +117,26 @@ def test_a_profile_reads_the_sources_that_it_names(selectors, sources):
     text = f'{MAIL}{FEED}tags = ["Tech"]\n[sources.b]\nurl = "b.xml"\n[profiles.p]\n'
     config = parse(text + (f"sources = {selectors}" if selectors else ""))
     assert config.profiles["p"].sources == sources
+
+
+def test_types_and_choices_may_be_in_any_letter_case():
+    hook = '[sinks.a]\ntype = "Webhook"\nurl = "https://a.example/"\nformat = "Slack"\n'
+    config = parse(hook + '[profiles.a]\nclassifier = "KNN"')
+    assert config.sinks["a"].options.format == "slack"
+    assert config.profiles["a"].classifier.name == "knn"
+
+
+def test_a_table_does_not_push_out_a_listed_feed_of_the_same_name():
+    text = 'feeds = ["https://a.example/"]\n[sources."https://a.example/"]\nurl = "./other.xml"'
+    assert len(parse(text).sources) == 2
+
+
+def test_an_example_reads_the_same_however_it_was_saved(tmp_path):
+    (tmp_path / "clean.md").write_text("# Über\nCafé", "utf-8")
+    (tmp_path / "saved.md").write_bytes("\ufeff# U\u0308ber  \r\nCafe\u0301\r\n".encode())
+    for item in map(read_item, tmp_path.glob("*.md")):
+        assert (item.title, item.text) == ("Über", "Café")
+        assert item.keys == read_item(tmp_path / "clean.md").keys
 
 
 def test_a_feeds_login_and_token_stay_out_of_its_name():

@@ -1,3 +1,5 @@
+import tomllib
+
 import pytest
 
 from newsfilterd.api import Item, Mail
@@ -51,6 +53,20 @@ def test_does_not_match(written):
 def test_a_rule_that_cannot_be_meant_is_refused(world, written):
     world.configure(f'[profiles.news]\nnever = ["{written}"]')
     assert f'never: "{written}"' in world.run("check", status=2).stderr
+
+
+@pytest.mark.parametrize("written", [r'"/\bai\b/"', r"'/\bai\b/'", r'"/\\bai\\b/"'])
+def test_a_word_boundary_works_in_either_kind_of_quotes(written):
+    rule = Rule(tomllib.loads(f"rule = {written}")["rule"])
+    assert rule.matches(Item(title="More AI news"))
+    assert not rule.matches(ITEM)
+
+
+def test_a_literal_that_looks_like_a_pattern_is_pointed_out(world):
+    doubtful, fine = ["title:/^ad/", "crypto*", "url:*.example"], ["url:/shorts/", "/ad+s/", "c++"]
+    world.configure(f"[profiles.news]\nnever = {doubtful + fine}")
+    output = world.run("check").stdout
+    assert [rule for rule in doubtful + fine if f'"{rule}" is matched' in output] == doubtful
 
 
 def test_never_outranks_always_which_outranks_the_classifier(world):
