@@ -10,7 +10,7 @@ UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 """Scripts in which a word is not set off by spaces."""
 
 _QUOTATION_MARKS = ("['‘’]", '["“”„]')
-_LIKE_A_PATTERN = re.compile(r"/.*[\\^$|*+?(\[\x08].*/i?|.*\w\*|\*\w.*")
+_LIKE_A_PATTERN = re.compile(r"/.*[\\^$|*+?(\[\x08].*/i?|.*\w\*|\*[\w.].*")
 _FIELDS: dict[str, Callable[[Item], Iterable[str]]] = {
     "title": lambda item: [item.title],
     "url": lambda item: [item.url or ""],

@@ -64,6 +64,7 @@ def test_commands_are_read_as_people_type_them(text, meaning):
         "more 1234567",
         "more about rust",
         "mroe 1",
+        "1, 4: more",
         "more",
     ],
 )
@@ -74,6 +75,7 @@ def test_a_doubtful_line_is_reported_and_does_not_vote(line):
 
 def test_a_signature_is_not_reported():
     assert read_reply("more 1\n-- \nMore about me: example.org\nTel 555 0100").unclear == []
+    assert read_reply("more 1\n\nAnn\nTel: 555 0100\nFax 01 99 00 12 34").unclear == []
 
 
 @pytest.mark.parametrize(

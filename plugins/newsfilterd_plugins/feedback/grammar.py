@@ -33,7 +33,10 @@ _COMMAND = re.compile(
 _BULLET = re.compile(r"^[-•] ")
 _SIGN_OFF = re.compile(r" sent from my [a-z ]+$")
 _ONLY_NUMBERS = re.compile(r"#?\d[\d ,#.-]*")
-_ATTEMPT = re.compile(rf"^\W*(?:{_VERB})\b|\b(?:{_VERB})\W*\d|^[a-z]{{3,5}}:? \d{{1,3}}(?:\W|$)")
+_ATTEMPT = re.compile(
+    rf"^\W*(?:{_VERB})\b|\b(?:{_VERB})\W*\d|^\d[\d ,:-]*(?:{_VERB})\W*$"
+    r"|^[a-z]{3,5}:? [1-9]\d?(?:\W|$)"  # a mistyped verb, but no telephone number
+)
 _LOOKALIKE = re.compile(rf"(?i)(?<![a-z{_JOINER}])(?=(?:{_VERB})(?:[\W_]|{_FILLER})*+(?:\d|$))")
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‐‑‒–—−", "-")
