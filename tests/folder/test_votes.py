@@ -95,6 +95,25 @@ STORIES = {
         ("wait", ""),
         ("delete More", ""),
     ],
+    "a copy whose original is archived soon": [
+        ("copy linux music", "more music"),
+        ("archive linux", ""),
+        ("move music Less", "less music"),
+    ],
+    "copied and archived at once": [("copy linux music, archive linux", "more music")],
+    "a copy whose original goes to the trash": [
+        ("copy linux music", "more music"),
+        ("move linux Trash", ""),
+    ],
+    "a copy out of More, whose original is archived": [
+        ("move linux More", "more linux"),
+        ("copy More linux", ""),
+        ("archive More", ""),
+    ],
+    "a copy out of Less, whose original is archived at once": [
+        ("move linux Less", "less linux"),
+        ("copy Less linux, archive Less", ""),
+    ],
     "a copy that is deleted again": [("copy linux music", "more music"), ("delete music", "")],
     "back from the archive with its star": [
         ("star linux", "more linux"),
@@ -195,6 +214,24 @@ def test_one_message_under_many_labels_votes_once(world):
     for folder in ("linux", "More"):
         world.star(1, folder)
     assert world.read() == ["more 1 linux"]
+
+
+@pytest.mark.parametrize("mirror", ["All Mail", "[Gmail]/Alle Nachrichten", "Everything"])
+def test_a_folder_that_shows_all_mail_is_no_archive(dovecot, make_world, mirror):
+    world = make_world(dovecot)
+    world.deliver(1, 2)
+    world.user.copy("News/linux", "Story 1.", mirror)
+    world.archive(2, "linux")
+    world.move(1, "linux", "music")
+    assert world.read() == ["less 1 linux", "more 1 music"]
+
+
+def test_own_mail_whose_original_lies_in_the_inbox_can_be_moved_on(world):
+    world.user.add("INBOX", mail("Mine"))
+    world.user.copy("INBOX", "Mine", "News/linux")
+    assert world.read() == ["more Mine linux"]
+    world.user.move("News/linux", "Mine", "News/music")
+    assert world.read() == ["less Mine linux", "more Mine music"]
 
 
 def test_the_users_own_mail(world):

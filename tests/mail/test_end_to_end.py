@@ -11,6 +11,7 @@ import pytest
 from tests.mail.helpers import mail, source_toml, subjects
 from tests.support.data import corpus
 from tests.support.imap_servers import HOST
+from tests.support.maildir import MaildirUser
 
 SINK = '[sinks.out]\ntype = "folder"\nmaildir = "out"\n'
 RULES = '[profiles.p]\nsources = ["letters"]\nclassifier = "all"\nnever = ["dull"]\nexplore = 0\n'
@@ -174,6 +175,50 @@ def test_a_source_that_reads_the_sink_s_folder_makes_no_loop(imap, home):
     assert (len(imap.messages("News/p")), len(home.decisions())) == (1, 1)
 
 
+@pytest.mark.parametrize("user", ["maildir", "prefix"], indirect=True)
+def test_mail_that_comes_into_a_profile_s_folder_as_a_source_is_no_example(user, home):
+    user.add("News/p", mail("dull one"), mail("dull two"))
+    where = 'maildir = "Maildir"' if isinstance(user, MaildirUser) else 'account = "home"'
+    home.configure(source_toml(user, "News/p") + RULES + SINK.replace('maildir = "out"', where))
+    home.cycle()
+    assert feedback(home) == {}
+    user.move("News/p", "dull two", "News/More")
+    home.cycle()
+    assert feedback(home) == {"dull two": "more"}
+
+
+def test_two_sources_that_share_a_folder_for_later_give_no_false_vote(imap, home):
+    second = '[sources.inbox]\ntype = "imap"\naccount = "home"\n'
+    rules = RULES.replace('"letters"', '"letters", "inbox"')
+    home.configure(source_toml(imap) + TRIAGE + second + TRIAGE + rules + SINK)
+    imap.create("Lists")
+    home.cycle()
+    imap.add("Lists", mail("dull"))
+    home.cycle()
+    imap.add("INBOX", mail("dull"))
+    home.cycle(), home.cycle()
+    imap.delete("INBOX", "dull")
+    home.cycle()
+    assert (subjects(imap, "Later"), feedback(home)) == (["dull"], {})
+
+
+def test_without_any_sent_mail_to_go_by_personal_replies_stay(maildir, home):
+    maildir.create("Lists")
+    home.configure(source_toml(maildir) + TRIAGE + RULES + SINK)
+    home.cycle()
+    maildir.add("Lists", mail("dull answer", in_reply_to="<question@example.com>"))
+    maildir.add("Lists", mail("dull post", in_reply_to="<other@x>", list_id="<a.example.com>"))
+    home.cycle()
+    assert (subjects(maildir, "Later"), delivered(home)) == (["dull post"], [])
+
+
+def test_a_missing_sent_folder_names_its_key(maildir, home):
+    maildir.add("Lists", mail("one"))
+    home.configure(source_toml(maildir) + 'sent_folder = "Outbox"\n' + RULES + SINK)
+    assert "letters: sent_folder: " in home.run("check", "--online", status=1).stdout
+    assert "letters: sent_folder: " in home.cycle(status=1).stderr
+
+
 def test_check_online_says_what_to_mend_and_changes_nothing(imap, home):
     imap.create("Lists")
     folders = imap.folders()
@@ -226,14 +271,26 @@ def test_killing_triage_at_random_loses_no_mail(user, home):
     assert feedback(home) == {}
 
 
-def test_a_move_on_the_server_reaches_a_maildir_through_mbsync(dovecot, maildir, home):
+@pytest.mark.parametrize(
+    ("layout", "folder", "path"),
+    [
+        ("Inbox {0}\nSubFolders Maildir++", "Lists", ".Lists"),
+        ("Inbox {0}\nSubFolders Maildir++", "INBOX", ""),
+        ("Inbox {0}/INBOX\nSubFolders Maildir++", "INBOX", "INBOX"),
+        ("Inbox {0}/INBOX\nPath {0}/\nSubFolders Verbatim", "INBOX", "INBOX"),
+        ("Inbox {0}/Inbox\nPath {0}/\nSubFolders Verbatim", "Lists/lkml", "Lists/lkml"),
+    ],
+)
+def test_triage_of_a_maildir_reaches_the_server_through_mbsync(dovecot, home, layout, folder, path):
+    root = home.path / "Mail"
+    root.mkdir()
     if not shutil.which("mbsync"):
         pytest.skip("needs mbsync")
     settings = home.path / "mbsyncrc"
     settings.write_text(
         f"IMAPStore far\nHost {HOST}\nPort {dovecot.server.port}\nSSLType None\n"
         f"AuthMechs PLAIN\nUser {dovecot.name}\nPass {dovecot.password}\n\n"
-        f"MaildirStore near\nInbox {maildir.root}\nSubFolders Maildir++\n\n"
+        f"MaildirStore near\n{layout.format(root)}\n\n"
         "Channel all\nFar :far:\nNear :near:\nPatterns *\nCreate Both\nExpunge Both\nSyncState *\n"
     )
 
@@ -241,15 +298,20 @@ def test_a_move_on_the_server_reaches_a_maildir_through_mbsync(dovecot, maildir,
         subprocess.run(["mbsync", "-q", "-c", settings, "all"], check=True, capture_output=True)
         home.cycle()
 
-    dovecot.create("Lists")
-    home.configure(source_toml(maildir) + TRIAGE + RULES + SINK)
+    dovecot.create(folder)
+    dovecot.add("Sent", mail("question", from_=dovecot.address))
+    source = f'[sources.letters]\ntype = "maildir"\npath = "{root / path}"\n'
+    home.configure(source + TRIAGE + RULES + SINK)
     sync_and_cycle()
-    dovecot.add("Lists", mail("dull"), mail("kept"))
+    answer = mail("dull answer", in_reply_to="<question@example.com>", list_id="<a.example.com>")
+    dovecot.add(folder, mail("dull"), mail("kept"), answer)
     sync_and_cycle(), sync_and_cycle()
+    assert "Later" in dovecot.folders()
     assert (subjects(dovecot, "Later"), feedback(home)) == (["dull"], {})
-    dovecot.move("Later", "dull", "Lists")
-    sync_and_cycle()
-    assert (subjects(maildir, "Lists"), feedback(home)) == (["dull", "kept"], {"dull": "more"})
+    dovecot.move("Later", "dull", folder)
+    sync_and_cycle(), sync_and_cycle()
+    assert subjects(dovecot, folder) == ["dull", "dull answer", "kept"]
+    assert feedback(home) == {"dull": "more"}
 
 
 def test_all_real_mail_becomes_items(maildir, home):

@@ -9,6 +9,7 @@ import pytest
 from newsfilterd.api import NewsfilterdError
 from newsfilterd_plugins.mail.mailbox import INBOX, Outgoing
 from newsfilterd_plugins.mail.maildir import MaildirMailbox
+from newsfilterd_plugins.mail.maildir_files import create, root_of
 from tests.mail.helpers import mail
 
 
@@ -76,6 +77,22 @@ def test_names_are_in_modified_utf7_where_dovecot_serves_the_tree(maildir, conne
     mailbox.create(("Gelöscht & alt",))
     assert (maildir.root / ".Gel&APY-scht &- alt" / "cur").is_dir()
     assert ("Gelöscht & alt",) in mailbox.folders()
+
+
+@pytest.mark.parametrize(
+    ("maildirs", "root"),
+    [
+        (["INBOX", "[Gmail].Sent Mail"], "."),
+        (["Lists/lkml", "Inbox", "Sent"], "."),
+        (["inbox", "delivered"], "inbox"),
+        (["work", "work/.Sent", "INBOX", "Sent"], "work"),
+        (["work/.Lists", "work"], "work"),
+    ],
+)
+def test_a_path_is_one_folder_of_a_tree_only_where_that_shows(tmp_path, maildirs, root):
+    for name in maildirs:
+        create(tmp_path / name)
+    assert root_of(tmp_path / maildirs[0]) == tmp_path / root
 
 
 def test_a_tree_of_plain_subdirectories_keeps_its_layout(tmp_path):

@@ -102,6 +102,18 @@ def test_own_output_and_votes_are_no_items(user, drive):
     assert drive(user).poll() == []
 
 
+@pytest.mark.parametrize("folder", ["Sent Messages", "Gesendet"])
+def test_each_folder_of_sent_mail_counts(dovecot, drive, folder):
+    dovecot.add("Sent", mail("from the laptop"))
+    dovecot.add(folder, mail("from the phone"))
+    dovecot.add("Projects/Sent", mail("from a stranger"))
+    driver = drive(dovecot)
+    for word in ("the-laptop", "the-phone", "a-stranger"):
+        dovecot.add("Lists", mail(word, from_="b@x", in_reply_to=f"<from-{word}@example.com>"))
+    involved = [title for title in driver.poll() if driver.item(title).mail.involves_user]
+    assert involved == ["the-laptop", "the-phone"]
+
+
 def test_replies_in_the_user_s_threads_involve_the_user(user, drive):
     driver = drive(user, backlog=3 * DAY)
     user.add("Lists", mail("old post", from_=user.address), date=time.time() - 30 * DAY)

@@ -91,6 +91,16 @@ def test_reading_archiving_deleting_and_renumbering_are_no_votes(user, driver):
         assert driver.read() == []
 
 
+def test_archiving_the_original_of_a_copy_is_no_vote(user, driver):
+    driver.set_aside("dull")
+    user.copy("Lists", "kept", "Later")
+    user.copy("Later", "dull", "Lists")
+    assert driver.read() == []
+    user.move("Lists", "kept", "Archive")
+    user.move("Later", "dull", "Archive")
+    assert driver.read() == []
+
+
 def test_a_crash_right_after_the_move_is_no_vote(user, driver, monkeypatch):
     driver.read()
     move = driver.mailbox.move

@@ -75,6 +75,12 @@ namespace inbox {{
     auto = subscribe
     special_use = \\Sent
   }}
+  mailbox Gesendet {{
+    special_use = \\Sent
+  }}
+  mailbox Everything {{
+    special_use = \\All
+  }}
 }}
 service imap-login {{
   chroot =

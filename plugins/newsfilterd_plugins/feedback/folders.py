@@ -21,6 +21,7 @@ from newsfilterd_plugins.feedback.sightings import (
 )
 from newsfilterd_plugins.feedback.survey import Disturbed, Survey
 from newsfilterd_plugins.mail import own
+from newsfilterd_plugins.mail.connect import source_folders, territory
 from newsfilterd_plugins.mail.mailbox import Folder, MissingFolder, Ref
 from newsfilterd_plugins.mail.marks import Headers, Origin, origin_of
 from newsfilterd_plugins.mail.tree import Home, Tree
@@ -68,6 +69,13 @@ class _Reading:
         self._old = old
         self._survey = Survey(tree)
         self._places = {tree.name(folder): place for folder, place in tree.places.items()}
+        self._inboxes = {
+            tree.name(folder)
+            for folder, place in tree.places.items()
+            if isinstance(place, Home)
+            and territory(tree.mailbox, "/".join(folder)) in source_folders(context)
+        }
+        """Profiles' folders that a source reads: the post brings mail there, not only the user."""
         waiting = {key: move for key, move in old.halfway.items() if move.until > self._now}
         self.new = Sightings({}, dict(old.gone), dict(old.homes), waiting)
 
@@ -98,7 +106,7 @@ class _Reading:
             return
         state = self._state(now)
         first_home = self._first_home(origin, state)
-        seen = last or away or self._as_delivered(first_home)
+        seen = last or away or (self._as_delivered(first_home) if origin else self._as_posted(now))
         before = self._state(seen)
         home = settle(self._current(self._old.homes.get(key)) or first_home, before)
         judge = partial(opinions, delivered=bool(origin), returned=bool(away))
@@ -114,6 +122,12 @@ class _Reading:
             said = judge(before, state, home)
             if len(state.places) > len(before.places) > 0 and not away:
                 self.new.halfway[key] = Halfway(seen, home, self._now + MOVE_TIME)
+
+        # Some votes rest on the message's having left a folder, which archiving must not pass for.
+        # The original of the user's own mail may well lie elsewhere all along.
+        unmoved = judge(before, state, home, returned=True)
+        if said and said != unmoved and (origin or halfway) and key in self._survey.archived:
+            said = unmoved
 
         self.new.homes.pop(key, None)
         if (home := settle(home, state)) and home != first_home:
@@ -172,6 +186,9 @@ class _Reading:
 
     def _as_delivered(self, home: Home | None) -> Sighting:
         return Sighting(tuple(name for name, place in self._places.items() if place == home)[:1])
+
+    def _as_posted(self, now: Sighting) -> Sighting:
+        return Sighting(tuple(name for name in now.folders if name in self._inboxes))
 
     def _current(self, home: Home | None) -> Home | None:
         name = home and self._tree.current_name(home.profile)

@@ -26,6 +26,7 @@ from newsfilterd.api import (
     Vote,
     Votes,
 )
+from newsfilterd_plugins.mail.archives import lately_filed
 from newsfilterd_plugins.mail.mailbox import Folder, Mailbox, MissingFolder, Ref
 from newsfilterd_plugins.mail.notes import (
     FINGERPRINT_HEADERS,
@@ -60,6 +61,9 @@ class _View:
     @cached_property
     def copies(self) -> Counter[str]:
         return Counter(self.by_ref.values())
+
+    def refs(self, marks: set[str]) -> list[Ref]:
+        return [ref for ref, mark in self.by_ref.items() if mark in marks]
 
     def refreshed(self, mailbox: Mailbox, folder: Folder) -> "_View":
         listing = mailbox.scan(folder, self.stamp)
@@ -104,7 +108,7 @@ class Triage:
             # allows for the mailbox's clock.
             began = min(self._context.memory.get("began") or 0, self._context.now())
             new = set(mailbox.since(folder, began - _DAY))
-            moving = {}
+            moving, doubled = {}, []
             for delivery in deliveries:
                 location = delivery.item.mail.location if delivery.item.mail else ""
                 mark, _, ref = location.partition(" ")
@@ -113,10 +117,13 @@ class Triage:
                 # back, and it must not be copied again.
                 copied = mark in aside.copies or (delivery.retry and kept.copies[mark] > 1)
                 in_place = ref in new and kept.by_ref.get(ref) == mark
-                if in_place and not copied and mark not in rescued:
+                if in_place and copied:  # as by another source; removing this one is no vote
+                    doubled.append(mark)
+                elif in_place and mark not in rescued:
                     moving[ref] = mark
+            if moving or doubled:
+                self._write([*moving.values(), *doubled], _UNKNOWN)
             if moving:
-                self._write(moving.values(), _UNKNOWN)
                 mailbox.move(folder, list(moving), later)
                 views = self._look(mailbox, folder, later, self._last)
                 self._write((m for m in moving.values() if _home(m, *views) == _LATER), _LATER)
@@ -138,11 +145,17 @@ class Triage:
 
             moved, state["strays"] = self._compare(before, now, journal, state.get("strays"))
             returned = set(unpack(state.get("returned")))
+            folders = {_KEPT: (folder, now[0]), _LATER: (later, now[1])}
+            twice = before[0].copies.keys() & before[1].copies.keys()
+            voting = {
+                home: moved[home] - _archived(mailbox, (folder, later), *place, moved[home] & twice)
+                for home, place in folders.items()
+            }
             votes = [
-                *_votes("more", mailbox, folder, now[0], moved[_KEPT]),
+                *_votes("more", mailbox, *folders[_KEPT], voting[_KEPT]),
                 # No profile accepted these, so `less` alone would leave the earlier vote standing.
-                *_votes("undo", mailbox, later, now[1], moved[_LATER] & returned),
-                *_votes("less", mailbox, later, now[1], moved[_LATER]),
+                *_votes("undo", mailbox, *folders[_LATER], voting[_LATER] & returned),
+                *_votes("less", mailbox, *folders[_LATER], voting[_LATER]),
             ]
             state["returned"] = pack(returned - moved[_LATER] | moved[_KEPT])
             self._state = state
@@ -219,6 +232,17 @@ def _home(mark: str, kept: _View, aside: _View) -> str | None:
     return _KEPT if mark in kept.copies else _LATER
 
 
+def _archived(
+    mailbox: Mailbox, own: Sequence[Folder], folder: Folder, view: _View, marks: set[str]
+) -> set[str]:
+    """Return those of these messages that also lie in some third folder."""
+    if not marks:
+        return set()
+    sought = mailbox.headers(folder, view.refs(marks), ["date"]).values()
+    found = lately_filed(mailbox, own, sought, FINGERPRINT_HEADERS)
+    return marks.intersection(map(fingerprint, found))
+
+
 def _votes(
     kind: Literal["more", "less", "undo"],
     mailbox: Mailbox,
@@ -230,7 +254,7 @@ def _votes(
         return
     from newsfilterd.api.messages import parse_message
 
-    for _, raw in mailbox.fetch(folder, [ref for ref, m in view.by_ref.items() if m in marks]):
+    for _, raw in mailbox.fetch(folder, view.refs(marks)):
         try:
             key = parse_message(raw or b"").key
         except NewsfilterdError:

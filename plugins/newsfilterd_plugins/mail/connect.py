@@ -32,9 +32,14 @@ def territory(mailbox: Mailbox, name: str) -> tuple[str, ...]:
     return (mailbox.key, *re.findall("[^/.]+", re.sub("^inbox[/.]", "", name.lower())))
 
 
-def triage_targets(context: Context) -> dict[tuple[str, ...], str]:
-    """The territory of each `move_rejected_to`, with the name of its source.
+def source_folders(context: Context) -> set[tuple[str, ...]]:
+    """The territory of each folder that a source reads.
 
-    Sources fill this in for the sinks, which are built after them.
+    Sources fill this and `triage_targets` in for the sinks, which are built after them.
     """
+    return context.share("source folders", set)
+
+
+def triage_targets(context: Context) -> dict[tuple[str, ...], str]:
+    """The territory of each `move_rejected_to`, with the name of its source."""
     return context.share("triage targets", dict)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from newsfilterd.api import Account, Refused, Retry, Server
 from newsfilterd_plugins.mail.imap_names import Names
@@ -18,7 +18,8 @@ from newsfilterd_plugins.mail.mailbox import (
     MissingFolder,
     Outgoing,
     Ref,
-    usual_sent_folder,
+    Use,
+    with_use,
 )
 
 if TYPE_CHECKING:
@@ -65,10 +66,11 @@ class ImapMailbox:
             if [part.lower() for part in folder[: len(root)]] == wanted
         )
 
-    def special(self, use: Literal["sent"]) -> Folder | None:
-        listed = self._list(())
-        marked = (folder for folder, flags in listed.items() if b"\\sent" in flags)
-        return next(marked, None) or usual_sent_folder(list(listed))
+    def marked(self, use: Use) -> Sequence[Folder]:
+        return with_use(use, self._list(()))
+
+    def special(self, use: Use) -> Folder | None:
+        return next(iter(self.marked(use)), None)
 
     def create(self, folder: Folder) -> None:
         from newsfilterd_plugins.mail.imap_session import Declined

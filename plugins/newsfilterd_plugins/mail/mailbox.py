@@ -4,7 +4,7 @@ It has no way to delete a message or to change a flag. Every method may be calle
 thread, and raises `NewsfilterdError` when the mailbox cannot be reached.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal, Protocol, TypeAlias
 
 from msgspec import Struct
@@ -23,8 +23,12 @@ message there: when a server renumbers a folder, all of its refs are new."""
 Appended: TypeAlias = Ref | Retry | Refused
 """The ref of a stored message is empty if the server does not tell it."""
 
-SENT_NAMES = ("sent", "sent items", "sent messages", "sent mail")
-"""What the folder for sent mail is called where nothing marks it."""
+Use: TypeAlias = Literal["sent", "mirror"]
+"""A mirror shows mail that lies in other folders, as Gmail's All Mail does."""
+
+_SENT_NAMES = ("sent", "sent items", "sent messages", "sent mail", "sent-mail")
+_MIRROR_MARKS = {b"\\all", b"\\flagged", b"\\important"}
+_MIRROR_NAMES = {"all mail", "[gmail]", "[google mail]"}
 
 
 class MissingFolder(NewsfilterdError):
@@ -57,8 +61,11 @@ class Mailbox(Protocol):
     def folders(self, root: Folder = ()) -> Sequence[Folder]:
         """Return the folders that exist at or under `root`, and can hold mail."""
 
-    def special(self, use: Literal["sent"]) -> Folder | None:
-        """Return the folder that holds the user's sent mail, if there is one."""
+    def marked(self, use: Use) -> Sequence[Folder]:
+        """Return the folders that have this use, by the server's word first, then by name."""
+
+    def special(self, use: Use) -> Folder | None:
+        """Return the first of those."""
 
     def create(self, folder: Folder) -> None:
         """Create and subscribe a folder, unless it exists."""
@@ -87,9 +94,19 @@ class Mailbox(Protocol):
         """Move messages. Whenever this is cut short, each is in one folder or in both."""
 
 
-def usual_sent_folder(folders: Sequence[Folder]) -> Folder | None:
-    named = (folder for folder in folders if folder[-1].lower() in SENT_NAMES)
-    return min(named, key=len, default=None)
+def with_use(use: Use, marks: Mapping[Folder, Collection[bytes]]) -> list[Folder]:
+    """Pick from folders with their special-use marks, which are in lower case."""
+    if use == "mirror":
+        return [
+            folder
+            for folder, own in marks.items()
+            if _MIRROR_MARKS.intersection(own) or _MIRROR_NAMES.intersection(map(str.lower, folder))
+        ]
+    # Each mail client may keep one of its own. Deeper down lie archives and other people's.
+    marked = [folder for folder, own in marks.items() if b"\\sent" in own]
+    named = [f for f in marks if f[-1].lower() in _SENT_NAMES and f not in marked]
+    top = min(map(len, marked + named), default=0)
+    return marked + [folder for folder in named if len(folder) == top]
 
 
 def clean_name(name: str, delimiter: str = "/") -> str:

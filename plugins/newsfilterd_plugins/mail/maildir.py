@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from newsfilterd.api import NewsfilterdError
 from newsfilterd_plugins.mail import maildir_files as files
@@ -18,8 +18,9 @@ from newsfilterd_plugins.mail.mailbox import (
     MissingFolder,
     Outgoing,
     Ref,
+    Use,
     clean_name,
-    usual_sent_folder,
+    with_use,
 )
 
 T = TypeVar("T")
@@ -37,14 +38,14 @@ class MaildirMailbox:
         self._moving = threading.Lock()
 
     def locate(self, name: str) -> Folder:
-        plain = self._plain_inbox() is not None
+        plain = files.plain_inbox(self._root) is not None
         parts = tuple(part for part in re.split("/" if plain else "[/.]", name) if part.strip("."))
         if parts and parts[0].upper() == "INBOX":
             return (*INBOX, *parts[1:]) if plain else parts[1:] or INBOX
         return parts or INBOX
 
     def child(self, parent: Folder, name: str) -> Folder:
-        if parent == INBOX and self._plain_inbox() is None:
+        if parent == INBOX and files.plain_inbox(self._root) is None:
             parent = ()
         return (*parent, clean_name(name))
 
@@ -53,13 +54,16 @@ class MaildirMailbox:
             found = [folder for folder in self._walk() if folder[: len(root)] == root]
             return sorted({folder for folder in found if files.is_maildir(self._path(folder))})
 
-    def special(self, use: Literal["sent"]) -> Folder | None:
-        return usual_sent_folder(self.folders())
+    def marked(self, use: Use) -> Sequence[Folder]:
+        return with_use(use, dict.fromkeys(self.folders(), ()))
+
+    def special(self, use: Use) -> Folder | None:
+        return next(iter(self.marked(use)), None)
 
     def create(self, folder: Folder) -> None:
         with self._reporting():
             path = self._path(folder)
-            if self._plain_inbox() is None:
+            if files.plain_inbox(self._root) is None:
                 files.create(self._root)
             if files.create(path) and path != self._root and path.name.startswith("."):
                 (path / "maildirfolder").touch(0o600)
@@ -143,15 +147,8 @@ class MaildirMailbox:
         names = self._files[path] = files.list_messages(path)
         return names
 
-    def _plain_inbox(self) -> str | None:
-        """Return the name of the inbox if folders are plain subdirectories, and not Maildir++."""
-        if files.is_maildir(self._root):
-            return None
-        names = ("INBOX", "Inbox", "inbox")
-        return next((name for name in names if files.is_maildir(self._root / name)), None)
-
     def _walk(self) -> Iterator[Folder]:
-        inbox = self._plain_inbox()
+        inbox = files.plain_inbox(self._root)
         if inbox is None:
             yield INBOX
             for name in os.listdir(self._root) if self._root.exists() else ():
@@ -164,7 +161,7 @@ class MaildirMailbox:
                 yield (*INBOX, *parts[1:]) if parts[0] == inbox else parts
 
     def _path(self, folder: Folder) -> Path:
-        inbox = self._plain_inbox()
+        inbox = files.plain_inbox(self._root)
         if inbox is not None:
             name = "/".join((inbox, *folder[1:]) if folder[:1] == INBOX else folder)
         else:

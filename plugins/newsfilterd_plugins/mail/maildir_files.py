@@ -17,11 +17,33 @@ _SUFFIX = ".newsfilterd"
 _SYNC_THREADS = 16
 _ABANDONED_AFTER = 36 * 3600  # the Maildir convention for files in tmp
 _MBSYNC_UID = re.compile(r",U=\d+")
+_MBSYNC_FILES = (".uidvalidity", ".isyncuidmap.db", ".mbsyncstate")
 _serial = itertools.count()
 
 
 def is_maildir(path: Path) -> bool:
     return os.path.isdir(path / "cur") and os.path.isdir(path / "new")
+
+
+def plain_inbox(root: Path) -> str | None:
+    """Return the name of the inbox if a tree's folders are plain subdirectories, not Maildir++."""
+    names = () if is_maildir(root) else ("INBOX", "Inbox", "inbox")
+    return next((name for name in names if is_maildir(root / name)), None)
+
+
+def root_of(path: Path) -> Path:
+    """Return the top of the tree that a Maildir is one folder of, or else the Maildir itself."""
+    if path.name.startswith(".") and (
+        os.path.isdir(path.parent / "cur") or os.path.exists(path / "maildirfolder")
+    ):
+        return path.parent
+    # mbsync and OfflineIMAP would miss a Maildir++ folder in a plain tree, and so delete from the
+    # server what is moved there. A lone Maildir that happens to be called inbox is no such tree.
+    root = next(filter(plain_inbox, path.parents), None)
+    if root is None or any(map(is_maildir, path.glob(".*"))):
+        return path
+    synced = any(os.path.exists(path / name) for name in _MBSYNC_FILES)
+    return root if synced or any(map(is_maildir, root.glob("*Sent*"))) else path
 
 
 def create(path: Path) -> bool:

@@ -1,58 +1,59 @@
 """Put a mail source together from its options."""
 
-import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from newsfilterd.api import Batch, ConfigError, Context, Cursor, Delivery, Outcome, Votes
 from newsfilterd_plugins.feedback.triage import Triage
-from newsfilterd_plugins.mail.connect import open_imap, open_maildir, territory, triage_targets
+from newsfilterd_plugins.mail.connect import (
+    open_imap,
+    open_maildir,
+    source_folders,
+    territory,
+    triage_targets,
+)
 from newsfilterd_plugins.mail.mailbox import Folder, Mailbox
+from newsfilterd_plugins.mail.maildir_files import root_of
 from newsfilterd_plugins.sources.mail import ImapOptions, MaildirOptions, MailOptions
 from newsfilterd_plugins.sources.mail.reader import Reader
 from newsfilterd_plugins.sources.mail.threads import OwnThreads
 
-Place = tuple[Mailbox, Folder]
+Place = tuple[Mailbox, str]
+"""A mailbox, and the name of a folder in it."""
 
 
 def imap_source(name: str, options: ImapOptions, context: Context) -> "MailSource":
     mailbox = open_imap(options.account, context)
-    _declare_target(name, mailbox, options, context)
-    return _build(
-        mailbox.key, lambda: (mailbox, mailbox.locate(options.folder)), options, context, None
-    )
+    return _build(name, mailbox.key, lambda: (mailbox, options.folder), options, context, None)
 
 
 def maildir_source(name: str, options: MaildirOptions, context: Context) -> "MailSource":
-    path = options.path
-    # The path may be one folder of a Maildir++ tree. Later and Sent are then beside it.
-    like_a_folder = path.name.startswith(".") and options.folder == "INBOX"
-    for root in (path, path.parent) if like_a_folder else (path,):
-        _declare_target(name, open_maildir(root, context), options, context)
-
     def find() -> Place:
-        inside = os.path.isdir(path.parent / "cur") or os.path.exists(path / "maildirfolder")
-        if like_a_folder and inside:
-            mailbox = open_maildir(path.parent, context)
-            return mailbox, mailbox.locate(path.name)
-        mailbox = open_maildir(path, context)
-        return mailbox, mailbox.locate(options.folder)
+        # The path may be one folder of a tree, once it exists. Later and Sent are then beside it.
+        root = root_of(options.path) if options.folder == "INBOX" else options.path
+        folder = options.path.relative_to(root)
+        return open_maildir(root, context), options.folder if folder == Path() else str(folder)
 
-    return _build(open_maildir(path, context).key, find, options, context, options.address)
-
-
-def _declare_target(name: str, mailbox: Mailbox, options: MailOptions, context: Context) -> None:
-    if options.move_rejected_to:
-        triage_targets(context)[territory(mailbox, options.move_rejected_to)] = name
+    key = open_maildir(options.path, context).key
+    return _build(name, key, find, options, context, options.address)
 
 
 def _build(
-    key: str, find: Callable[[], Place], options: MailOptions, context: Context, address: str | None
+    name: str,
+    key: str,
+    find: Callable[[], Place],
+    options: MailOptions,
+    context: Context,
+    address: str | None,
 ) -> "MailSource":
+    mailbox, folder = find()
+    source_folders(context).add(territory(mailbox, folder))
     addresses = [account.address for account in context.accounts.values()]
     threads = OwnThreads(options.sent_folder, [*addresses, address or ""], context)
     key = f"{key}/{options.folder}"
     if options.move_rejected_to is None:
         return MailSource(key, find, threads, context)
+    triage_targets(context)[territory(mailbox, options.move_rejected_to)] = name
     return TriagedSource(key, find, threads, context, options.move_rejected_to)
 
 
@@ -66,17 +67,19 @@ class MailSource:
         self._reader = Reader(threads, context)
 
     def poll(self, cursor: Cursor) -> Batch:
-        return self._reader.poll(*self._find(), cursor)
+        return self._reader.poll(*self._locate(), cursor)
 
     def check(self) -> Sequence[str]:
-        mailbox, folder = self._find()
+        mailbox, folder = self._locate()
         listing = mailbox.scan(folder)
         remarks = [f"messages in {'/'.join(folder)}: {len(listing.starred if listing else ()):,}"]
-        sent = self._threads.sent_folder(mailbox)
-        if sent is None:
+        if not self._threads.sent_folders(mailbox):
             return [*remarks, "no sent mail was found; set sent_folder to keep answers to yours"]
-        mailbox.scan(sent)
         return remarks
+
+    def _locate(self) -> tuple[Mailbox, Folder]:
+        mailbox, name = self._find()
+        return mailbox, mailbox.locate(name)
 
 
 class TriagedSource(MailSource):
@@ -109,7 +112,7 @@ class TriagedSource(MailSource):
         return remarks
 
     def _folders(self) -> tuple[Mailbox, Folder, Folder]:
-        mailbox, folder = self._find()
+        mailbox, folder = self._locate()
         later = mailbox.locate(self._later)
         if later == folder:
             raise ConfigError("move_rejected_to must not be the folder that is read")

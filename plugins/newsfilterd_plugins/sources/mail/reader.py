@@ -135,7 +135,8 @@ class Reader:
                 warnings.append(f"passed over {_describe(mailbox, folder, ref)}: {error}")
                 continue
             if item and item.mail and not (ref in current.sample and self._looks_recent(item)):
-                if not current.first:  # without a location, it is never set aside
+                # Without a location, it is never set aside.
+                if not (current.first or self._threads.may_miss(item.mail)):
                     item.mail = replace(item.mail, location=location_of(ref, headers))
                 yield item
             count, size = count + 1, size + len(raw)
