@@ -202,6 +202,22 @@ def test_two_sources_that_share_a_folder_for_later_give_no_false_vote(imap, home
     assert (subjects(imap, "Later"), feedback(home)) == (["dull"], {})
 
 
+def test_mail_that_the_user_files_from_one_triaged_source_into_another_stays(maildir, home):
+    second = source_toml(maildir, "INBOX", "inbox") + 'move_rejected_to = "Dull"\n'
+    rules = RULES.replace('"letters"', '"letters", "inbox"')
+    home.configure(source_toml(maildir) + TRIAGE + second + rules + SINK)
+    maildir.create("Lists")
+    maildir.add("INBOX", mail("dull before"))
+    home.cycle()
+    maildir.add("INBOX", mail("dull since"))
+    home.cycle()
+    maildir.move("INBOX", "dull before", "Lists")
+    maildir.move("Dull", "dull since", "Lists")
+    maildir.add("Lists", mail("dull and new"))
+    home.cycle()
+    assert subjects(maildir, "Later") == ["dull and new"]
+
+
 def test_without_any_sent_mail_to_go_by_personal_replies_stay(maildir, home):
     maildir.create("Lists")
     home.configure(source_toml(maildir) + TRIAGE + RULES + SINK)

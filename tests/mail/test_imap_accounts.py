@@ -160,6 +160,17 @@ def test_an_append_to_a_missing_folder_is_kept_for_a_retry(any_imap, connect):
     assert [type(outcome) for outcome in outcomes] == [Retry, Retry]
 
 
+@pytest.mark.parametrize(
+    "words", [b"[OVERQUOTA] Mailbox too large", b"Over quota: maximum mailbox size reached"]
+)
+def test_a_full_mailbox_keeps_the_mail_for_a_retry(dovecot, connect, relay, words):
+    relay(dovecot).rewrite_answer = lambda data: data.replace(b"[TRYCREATE]", words)
+    [outcome] = connect(dovecot).append(("Nowhere",), outgoing("one"))
+    assert isinstance(outcome, Retry)
+    assert words.decode() in outcome.problem
+    assert "secs" not in outcome.problem
+
+
 def test_a_message_that_is_too_large_holds_up_no_other(any_imap, connect):
     if not any_imap.on_dovecot:
         pytest.skip("needs Dovecot's size limit")

@@ -18,6 +18,7 @@ class Relay:
         self.connections = 0
         self.rewrite = lambda data: data
         """Applied to what clients send."""
+        self.rewrite_answer = lambda data: data
         self._server = server
         self._delay = round_trip / 2
         self._cut = None
@@ -73,7 +74,7 @@ class Relay:
             self.received += data
             if doomed and re.search(rb"(?m)^\w+ (?:OK|NO|BAD) ", data):
                 raise ConnectionError
-            return data
+            return self.rewrite_answer(data)
 
         async def read(reader, queue):
             with suppress(OSError):

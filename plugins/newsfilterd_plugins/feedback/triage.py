@@ -88,6 +88,8 @@ class Triage:
         """The latest views, packed, so that `set_aside` need not read every header again."""
         self._state: Cursor = {}
         """What the latest reading found."""
+        self._all: list[Triage] = context.share("triages", list)
+        self._all.append(self)
 
     def note_arrivals(self, items: Sequence[Item]) -> None:
         """Give new mail a home, in case the user moves it before the next reading."""
@@ -103,7 +105,7 @@ class Triage:
     ) -> Sequence[Outcome]:
         with self._lock:
             kept, aside = self._look(mailbox, folder, later, self._last)
-            rescued = self._once_set_aside()
+            handled = {mark for triage in self._all for mark in triage._handled()}
             # Old mail that the user files here, from the archive say, is not new mail. The day
             # allows for the mailbox's clock.
             began = min(self._context.memory.get("began") or 0, self._context.now())
@@ -119,7 +121,7 @@ class Triage:
                 in_place = ref in new and kept.by_ref.get(ref) == mark
                 if in_place and copied:  # as by another source; removing this one is no vote
                     doubled.append(mark)
-                elif in_place and mark not in rescued:
+                elif in_place and mark not in handled:
                     moving[ref] = mark
             if moving or doubled:
                 self._write([*moving.values(), *doubled], _UNKNOWN)
@@ -161,12 +163,13 @@ class Triage:
             self._state = state
             return Votes(votes, state)
 
-    def _once_set_aside(self) -> set[str]:
-        """Mail that the user fetches from there stays, even if the source has never seen it."""
-        aside = _View(*self._state.get("views", ((), ()))[1])
-        strays = map(str.split, unpack(self._state.get("strays")))
-        left = (mark for mark, home, _ in strays if home == _LATER)
-        return {*aside.copies, *left, *unpack(self._state.get("returned"))}
+    def _handled(self) -> set[str]:
+        """Mail that was set aside, or that the user took away. It stays wherever they put it: in
+        another source's folder too, and even if this source has never seen it."""
+        state = self._state
+        aside = _View(*state.get("views", ((), ()))[1])
+        strays = (line.split()[0] for line in unpack(state.get("strays")))
+        return {*aside.copies, *strays, *unpack(state.get("returned"))}
 
     def _compare(
         self,

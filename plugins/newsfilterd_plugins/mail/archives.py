@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from email.utils import parsedate_to_datetime
 
 from newsfilterd.api import NewsfilterdError, Unavailable
 from newsfilterd_plugins.mail.mailbox import Folder, Mailbox
@@ -33,6 +32,8 @@ def lately_filed(
 
 
 def _date(headers: Mapping[str, str]) -> float:
+    from email.utils import parsedate_to_datetime
+
     try:
         return parsedate_to_datetime(headers.get("date", "")).timestamp()
     except (ValueError, OverflowError):

@@ -33,7 +33,7 @@ _MOST_FETCH_FAILURES = 24
 _DAY = 86400
 _HOPELESS = re.compile(r"(?i)\[(?:TOOBIG|PARSE)\]|too (?:large|big)|larger than|maximum.*size")
 _APPENDUID = re.compile(r"(?i)\[APPENDUID (\d+) (\d+(?:[:,]\d+)*)\]")
-_NO_ROOM = re.compile(r"(?i)\[(?:OVERQUOTA|TRYCREATE|NOPERM|UNAVAILABLE)\]")
+_NO_ROOM = re.compile(r"(?i)\[(?:OVERQUOTA|TRYCREATE|NOPERM|UNAVAILABLE)\]|quota")
 
 
 class ImapMailbox:
@@ -147,10 +147,11 @@ class ImapMailbox:
             stored, words = client.store_all(name, group)
             if stored:
                 return _appended_refs(words, len(group))
-            if len(group) > 1 and not _NO_ROOM.search(words):  # find the one at fault
+            passing = _NO_ROOM.search(words)
+            if len(group) > 1 and not passing:  # find the one at fault
                 return [outcome for message in group for outcome in store(client, [message])]
-            problem = f"{self._server} did not take a message for {name}: {words}"
-            return [Refused(problem) if _HOPELESS.search(words) else Retry(problem)] * len(group)
+            kind = Refused if _HOPELESS.search(words) and not passing else Retry
+            return [kind(f"{self._server} did not take a message for {name}: {words}")] * len(group)
 
         def append(client: "Client") -> list[Appended]:
             most = _MESSAGES_PER_COMMAND if client.batches else 1
