@@ -63,7 +63,7 @@ def send_scheduled(runtime: Runtime, link: Link, tally: Tally, *, only_if_due: b
     with locks.turn(runtime.config.data_dir, f"sink-{channel}"):
         last_sent = store.channels.get(channel).last_success
         if not only_if_due or link.plugin.due(runtime.now(), last_sent):
-            _attempt(runtime, link, store.outbox.waiting(channel), tally)
+            _attempt(runtime, link, _waiting(runtime, link), tally)
 
 
 def preview(runtime: Runtime, link: Link) -> str:
@@ -79,10 +79,22 @@ def record_failure(runtime: Runtime, link: Link, error: BaseException, tally: Ta
     runtime.store.channels.failed(channel.id, now, problem, retry)
 
 
+def _waiting(runtime: Runtime, link: Link) -> list[Parcel]:
+    """Hold back private items that the config, as it is now, keeps from this sink."""
+    store, config = runtime.store, runtime.config
+    parcels = store.outbox.waiting(runtime.channel(link))
+    if link.role != "sink" or config.sinks[link.name].plugin.private:
+        return parcels
+    naming = [p for p in config.profiles.values() if link.name in p.sinks_for_private]
+    allowed = {name for profile in naming for name in (profile.name, profile.renamed_from)}
+    private = store.items.private(p.item for p in parcels if p.item and p.profile not in allowed)
+    return [p for p in parcels if p.profile in allowed or p.item not in private]
+
+
 def _drain(
     runtime: Runtime, link: Link, tally: Tally, eager: bool, advance: Callable[[int], None]
 ) -> None:
-    parcels = runtime.store.outbox.waiting(runtime.channel(link))
+    parcels = _waiting(runtime, link)
     parcels = [p for p in parcels if eager or timing.is_due(p.not_before, runtime.now())]
     while parcels and not runtime.stopping.is_set():
         batch = _next_batch(runtime.store, parcels)

@@ -42,3 +42,20 @@ def test_a_wrong_url_loses_no_item_blocks_no_sink_and_leaks_nowhere(home, web):
     for secret in ("T0P-SECRET", "T0P-mended", SECRET[6:]):
         assert secret not in output
         assert secret.encode() not in stored
+
+
+def test_waiting_mail_reaches_a_webhook_only_while_its_profile_names_it(home, web):
+    for folder in ("new", "cur", "tmp"):
+        (home.path / "m" / folder).mkdir(parents=True)
+    (home.path / "m/new/1").write_text("From: a@b.example\nSubject: Private\n\nText\n")
+    start = '[sources.m]\ntype = "maildir"\npath = "m"\n[profiles.a]\nsources = ["m"]\n'
+    start += 'classifier = "all"\n'
+    home.configure(f'{start}[sinks.out]\ntype = "folder"\nmaildir = "config.toml/unwritable"')
+    home.cycle(status=1)
+    hook = f'[sinks.out]\ntype = "webhook"\nurl = "{web.serve("/hook")}"'
+    home.configure(start + hook)
+    home.cycle()
+    assert web.requests == []
+    home.configure(f'{start}sinks = ["out"]\n{hook}')
+    home.cycle()
+    assert len(web.requests) == 1
