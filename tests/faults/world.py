@@ -1,6 +1,7 @@
 """Two feeds and a mail folder, delivered to a Maildir, IMAP, SMTP and a webhook; and the audit."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -12,7 +13,7 @@ from email.utils import formatdate
 from pathlib import Path
 
 from newsfilterd.store import Store
-from tests.service.rig import Feed, move, subjects
+from tests.service.rig import Feed, subjects
 
 _TITLE = re.compile(r"\b[a-z]+-\d+-news\b")
 
@@ -67,10 +68,13 @@ class World:
 
     def like(self):
         """Move the latest delivery to More, where a retry must still find it."""
-        delivered = set(subjects(self.home)).difference(self.liked)
-        if title := next((t for t in reversed(self.feeds[0].titles) if t in delivered), None):
-            move(self.home, title, "More")
-            self.liked.append(title)
+        maildir = self.home.data / "Maildir"
+        for path in sorted(maildir.glob(".News.news/new/*"), key=os.path.getmtime, reverse=True):
+            title = message_from_bytes(path.read_bytes())["Subject"]
+            if title in self.feeds[0].titles:
+                path.rename(maildir / ".News.More/cur" / path.name)
+                self.liked.append(title)
+                return
 
     def run(self, **death):
         """Do a cycle and send the digest. Return the exit status, or None if it was killed."""
