@@ -77,5 +77,5 @@ def digest(preview: Path | None, sink_name: str | None) -> None:
             deliver.record_failure(runtime, link, error, tally)
     if tally.failed:
         sys.exit(1)
-    sent = f"Sent {count(tally.delivered, 'item')}" if tally.delivered else "Nothing was waiting"
-    click.echo(sent, err=True)
+    sent = f"Sent {count(tally.delivered, 'item')}"
+    click.echo(sent if tally.delivered else "Nothing new since the last digest", err=True)

@@ -163,9 +163,10 @@ def _settle(
         if problems:
             wait = min(retries) if retries and is_scheduled(link) else None
             store.channels.failed(channel, now, problems[0], wait)
-    if sent := sum(state == "sent" for state, *_ in rows):
-        log.debug("%s: %d sent", link, sent)
-        tally.delivered += sent if link.role == "sink" else 0
+    if sent := [parcel for parcel, outcome in results if isinstance(outcome, Sent)]:
+        log.debug("%s: %d sent", link, len(sent))
+        if link.role == "sink":
+            tally.sent.update((p.item, p.profile) if p.item else p.id for p in sent)
 
 
 def _retry_time(error: BaseException | None, failures: int, now: float) -> float:

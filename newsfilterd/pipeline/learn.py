@@ -55,7 +55,8 @@ def _commit(runtime: Runtime, link: Link, result: object, tally: Tally) -> None:
         store.channels.set_cursor(channel, result.cursor)
         store.channels.succeeded(channel, runtime.now())
     for vote, profiles in cast:
-        if not profiles and vote.item and vote.profile is None and not _is_known(runtime, vote):
+        has_text = vote.item and (vote.item.title or vote.item.text)
+        if not profiles and has_text and vote.profile is None and not _is_known(runtime, vote):
             advice = "to teach a profile with a mail of your own, put it in that profile's folder"
             log.warning("%s: no profile has seen %s; %s", link, id_of(vote), advice)
         for profile in profiles:

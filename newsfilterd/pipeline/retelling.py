@@ -20,7 +20,6 @@ _QUOTE = re.compile(r"(?m)^[^\s<]{0,4}>")
 _CUT_OFF = re.compile(r"(…|\.\.\.)[\])]?(\s+\w+){0,3}\W*$")
 
 _COMPARED_TEXT = 20_000
-_SAME_NEWS = 7 * 86400
 _TELLING_WORDS = 12
 """With fewer words than this, a text proves nothing."""
 _TEASER_WORDS = 80
@@ -77,8 +76,7 @@ class Telling:
 
 def same_words(one: Telling, other: Telling, *, stock_text: bool) -> bool:
     """`stock_text`: a feed begins several entries with these words, so they prove less."""
-    times = [telling.item.published or telling.item.seen for telling in (one, other)]
-    if max(times) - min(times) > _SAME_NEWS or decisive(one.title) != decisive(other.title):
+    if decisive(one.title) != decisive(other.title):
         return False
     short, long = sorted((one.title, other.title), key=len)
     shared = sum(word in long for word in short)

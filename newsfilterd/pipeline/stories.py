@@ -8,12 +8,15 @@ from urllib.parse import urlsplit
 from newsfilterd import identity
 from newsfilterd.api import Item
 from newsfilterd.pipeline.retelling import Telling, decisive, same_words, words
+from newsfilterd.pipeline.timing import DAY
 from newsfilterd.store import Store
+from newsfilterd.store.stories import Holder
 
 _TRACKING = re.compile(
     r"(?i)(utm_\w*|mc_[ce]id|at_(medium|campaign)|ns_\w+|wt[._]\w+|pk_\w+|mtm_\w+|fbclid|gclid"
     r"|igshid|xtor|ref|ref_src|referrer|cmpid|ncid|ocid|smid|ito|partner|emc)(=|$)"
 )
+_SAME_NEWS = 7 * DAY
 _REMEMBERED = 200
 _LEAD_WORDS = 8
 _BARE_WORDS = 40
@@ -33,18 +36,18 @@ def link(store: Store, source: int, items: Mapping[int, Item]) -> None:
 
     for seq, own in keys.items():
         holders = {kind: sharing[key] for kind, key in own.items()}
-        others = {other for some in holders.values() for other, origin in some if origin != source}
+        others = {other for some in holders.values() for other in some if other.source != source}
         if not others:
             continue
-        new = Telling(items[seq])
+        new, date = Telling(items[seq]), items[seq].published or items[seq].seen
         same_link = holders.get("link", [])
-        linked = {other for other, _ in same_link} if _once_per_feed(same_link) else set()
+        linked = same_link if _once_per_feed(same_link) else []
         stock_text = not _once_per_feed(holders.get("lead", []))
         for other in sorted(others, reverse=True):
-            twin = telling(other)
-            same_page = other in linked and _same_article(new, twin)
-            same = same_page or same_words(new, twin, stock_text=stock_text)
-            if same and store.stories.join(seq, other):
+            same = other in linked and _same_article(new, telling(other.item))
+            if not same and abs(other.date - date) <= _SAME_NEWS:
+                same = same_words(new, telling(other.item), stock_text=stock_text)
+            if same and store.stories.join(seq, other.item):
                 break
 
 
@@ -69,9 +72,9 @@ def _keys(item: Item) -> dict[str, int]:
     return {kind: identity.number(kind, value) for kind, value in found.items() if value}
 
 
-def _once_per_feed(holders: Sequence[tuple[int, int]]) -> bool:
+def _once_per_feed(holders: Sequence[Holder]) -> bool:
     """A link or a text that one feed gives for several of its items marks no single article."""
-    return len({source for _, source in holders}) == len(holders)
+    return len({holder.source for holder in holders}) == len(holders)
 
 
 def _same_article(one: Telling, other: Telling) -> bool:

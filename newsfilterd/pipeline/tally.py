@@ -28,8 +28,13 @@ class Tally:
     polled: int = 0
     new: int = 0
     backlog: int = 0
-    delivered: int = 0
+    sent: set[object] = field(default_factory=set)
+    """Each notice, and each item with its profile: once, however many sinks took it."""
     failed: set[str] = field(default_factory=set)
+
+    @property
+    def delivered(self) -> int:
+        return len(self.sent)
 
     def fail(self, link: Link, error: BaseException, prefix: str = "") -> str:
         """Log a plugin's failure and return it in words. The store's is raised instead."""

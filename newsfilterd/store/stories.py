@@ -2,10 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from newsfilterd.store.connection import Connection, array
 
 _MOST_CANDIDATES = 20
+
+
+class Holder(NamedTuple):
+    item: int
+    source: int
+    date: float
 
 
 class Stories:
@@ -20,16 +27,17 @@ class Stories:
             array(pairs),
         )
 
-    def sharing(self, hashes: Iterable[int]) -> dict[int, list[tuple[int, int]]]:
-        """Return for each hash the latest items that have it, each with its source."""
+    def sharing(self, hashes: Iterable[int]) -> dict[int, list[Holder]]:
+        """Return for each hash the latest items that have it."""
         found = defaultdict(list)
-        for hash, item, source in self._db.rows(
-            """SELECT value, seq, source FROM json_each(?) CROSS JOIN items WHERE seq IN (
+        for hash, *holder in self._db.rows(
+            """SELECT value, seq, source, coalesce(published, seen)
+               FROM json_each(?) CROSS JOIN items WHERE seq IN (
                    SELECT item FROM story_keys WHERE hash = value ORDER BY item DESC LIMIT ?)""",
             array(set(hashes)),
             _MOST_CANDIDATES,
         ):
-            found[hash].append((item, source))
+            found[hash].append(Holder(*holder))
         return found
 
     def join(self, item: int, twin: int) -> bool:

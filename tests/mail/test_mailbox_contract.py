@@ -42,9 +42,9 @@ def test_folders_are_created_subscribed_and_listed(user, mailbox):
 def test_names_mean_the_same_everywhere(user, mailbox):
     user.add("Lists/lkml", mail("one"))
     user.create("Sent")
+    assert list(mailbox.marked("sent")) == [("Sent",)]
     assert mailbox.locate("inbox") == INBOX
     assert len(refs(mailbox, mailbox.locate("Lists/lkml"))) == 1
-    assert mailbox.special("sent") == ("Sent",)
 
 
 def test_a_missing_folder_is_named(mailbox):

@@ -50,8 +50,7 @@ class Replies:
 
     def folders(self) -> list[Folder]:
         # Gmail shows a mail to oneself only among the sent ones.
-        sent = self._mailbox.special("sent")
-        return [INBOX, sent] if sent else [INBOX]
+        return [INBOX, *self._mailbox.marked("sent")]
 
     def read(self, cursor: Cursor) -> Votes:
         ledger = Ledger(self._context.memory)

@@ -69,9 +69,6 @@ class ImapMailbox:
     def marked(self, use: Use) -> Sequence[Folder]:
         return with_use(use, self._list(()))
 
-    def special(self, use: Use) -> Folder | None:
-        return next(iter(self.marked(use)), None)
-
     def create(self, folder: Folder) -> None:
         from newsfilterd_plugins.mail.imap_session import Declined
 

@@ -64,9 +64,6 @@ class Mailbox(Protocol):
     def marked(self, use: Use) -> Sequence[Folder]:
         """Return the folders that have this use, by the server's word first, then by name."""
 
-    def special(self, use: Use) -> Folder | None:
-        """Return the first of those."""
-
     def create(self, folder: Folder) -> None:
         """Create and subscribe a folder, unless it exists."""
 

@@ -57,9 +57,6 @@ class MaildirMailbox:
     def marked(self, use: Use) -> Sequence[Folder]:
         return with_use(use, dict.fromkeys(self.folders(), ()))
 
-    def special(self, use: Use) -> Folder | None:
-        return next(iter(self.marked(use)), None)
-
     def create(self, folder: Folder) -> None:
         with self._reporting():
             path = self._path(folder)
