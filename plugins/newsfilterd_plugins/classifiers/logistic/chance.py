@@ -11,45 +11,68 @@ import numpy as np
 from newsfilterd.api import Model
 from newsfilterd_plugins.classifiers.logistic.features import Array, Features
 from newsfilterd_plugins.classifiers.logistic.habits import Record, logistic
+from newsfilterd_plugins.classifiers.logistic.memory import Memory
 
-_COEFFICIENTS = {
-    "constant": -2.5,
-    "fit": -3.75,
-    "untested": -0.55,
-    "surprise": 0.74,
-    "length": 0.12,
-    "rank": 8.95,
-    "closeness": 1.15,
+COEFFICIENTS = {
+    "constant": -3.38,
+    "rank": 3.50,
+    "length": -0.68,
+    "rank by length": 0.90,
+    "closeness": 3.07,
+    "neighbours": 1.85,
+    "described": 4.80,
+    "described by youth": -9.35,
+    "fit": 0.22,
+    "surprise": 0.23,
+    "untested": -0.18,
+    "untested by length": 0.10,
+    "youth by length": 0.43,
+    "youth by fit": -3.91,
+    "youth by breadth": 22.60,
 }
-_SURPRISE_HALF_LIFE = 10
+_SURPRISE_HALF_LIFE = 40
 
 
-def calibration(*, centre: Array, fit: float, dislikes: float, record: Record) -> Model:
-    """`centre` is the likes' mean latent vector, and `fit` their mean rank."""
+def calibration(
+    *, centre: Array, fit: float, breadth: float, likes: float, dislikes: float, record: Record
+) -> Model:
+    """`centre` is the likes' mean latent vector, `fit` their mean rank, `breadth` the stream's."""
     recency = 0.5 ** (np.arange(len(record.scores))[::-1] / _SURPRISE_HALF_LIFE)
     spread = recency @ (record.scores * (1 - record.scores))
     return {
         "centre": centre.astype(np.float32),
         "fit": fit,
+        "breadth": breadth,
+        "youth": (3 / max(likes, 3)) ** 0.5,
         "untested": (1 + dislikes) ** -0.5,
         "surprise": float(recency @ (record.outcomes - record.scores) / (spread + 1)),
     }
 
 
-def signals(calibration: Model, ranks: Array, features: Features) -> dict[str, Array | float]:
+def signals(model: Model, ranks: Array, features: Features) -> dict[str, Array | float]:
+    calibration, length = model["calibration"], np.log1p(np.diff(features.words.indptr))
+    neighbours, described = Memory(**model["memory"]).votes_on(model["ranker"]["terms"], features)
     return {
         "constant": 1,
         "fit": calibration["fit"],
         "untested": calibration["untested"],
         "surprise": calibration["surprise"],
-        "length": np.log1p(np.diff(features.words.indptr)),
+        "untested by length": calibration["untested"] * length,
+        "youth by length": calibration["youth"] * length,
+        "youth by fit": calibration["youth"] * calibration["fit"],
+        "youth by breadth": calibration["youth"] * calibration["breadth"],
+        "length": length,
         "rank": ranks,
+        "rank by length": ranks * length,
         "closeness": features.latent @ calibration["centre"],
+        "neighbours": neighbours,
+        "described": described,
+        "described by youth": described * calibration["youth"],
     }
 
 
-def chances(calibration: Model, ranks: Array, features: Features) -> Array:
+def chances(model: Model, ranks: Array, features: Features) -> Array:
     odds = np.zeros(len(ranks))
-    for name, value in signals(calibration, ranks, features).items():
-        odds += _COEFFICIENTS[name] * value
+    for name, value in signals(model, ranks, features).items():
+        odds += COEFFICIENTS[name] * value
     return logistic(odds.clip(-30, 30))

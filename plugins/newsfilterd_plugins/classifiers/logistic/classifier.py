@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from newsfilterd.api import Background, Document, Model, Options, Reasons, Training, Verdict
 from newsfilterd_plugins.classifiers.logistic import filtering, sorting
 from newsfilterd_plugins.classifiers.logistic.features import Features
+from newsfilterd_plugins.classifiers.logistic.memory import Memory
 from newsfilterd_plugins.classifiers.logistic.ranker import Ranker
 from newsfilterd_plugins.classifiers.logistic.reasons import reasons
 
@@ -33,4 +34,6 @@ class Logistic:
         self, model: Model, documents: Sequence[Document], background: Background
     ) -> Sequence[Reasons]:
         features, ranker = Features(documents, background), Ranker(**model["ranker"])
-        return reasons(ranker, model["examples"], features, ranker.ranks(features).argmax(axis=1))
+        return reasons(
+            ranker, Memory(**model["memory"]), features, ranker.ranks(features).argmax(axis=1)
+        )

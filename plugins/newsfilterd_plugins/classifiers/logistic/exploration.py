@@ -12,40 +12,48 @@ from newsfilterd_plugins.classifiers.logistic.features import Array
 from newsfilterd_plugins.classifiers.logistic.habits import Record, log_odds, logistic
 
 _BREAK_EVEN = 1 / 3
-_FIRST_PURSE, _AMPLE_PURSE, _FULL_PURSE = 3, 4.5, 7.5
+_FIRST_PURSE, _AMPLE_PURSE, _FULL_PURSE = 3.5, 4.5, 7.5
 _SHARE_OF_HITS = 0.15
 """What a like adds to the purse when its item was no bet."""
 _UNJUDGED_COST = 1.5
 
-# By how many log odds the bar is lowered: always, with an ample purse, then also while there are
-# few dislikes, and for the very best of the stream.
-_ALWAYS, _AMPLE, _UNTESTED, _BEST = 0.25, 0.45, 1.15, 1.3
+# By how many log odds the bar is lowered: always, with an ample purse, and then also while there
+# are few dislikes. All of this halves at `_SETTLED` likes, when a bet has less to teach.
+_ALWAYS, _AMPLE, _UNTESTED = 0.25, 0.45, 0.5
+_SETTLED = 150
+
+# The very best of the stream is worth a bet at a far lower chance, until about `_FOUND` hits.
 _BEST_SHARE = 0.003
 _BEST_SHARE_PER_COIN = 0.0006
+_BEST_CHANCE = 0.02
+_FOUND = 8
+_LEAST_LEAD = 0.1
+"""Where nothing is about the subject, the best of the stream is only noise."""
 
 _SILENCE = 3000
 """With an empty purse, one more bet is due after this many items for each coin of debt."""
 _PROBE_SHARE = 0.0015
-_PROBE_CHANCE = 0.03
 
 
-def bar(record: Record, dislikes: float, stream: Array, position: int) -> Model:
+def bar(record: Record, likes: int, dislikes: float, stream: Array, position: int) -> Model:
     """`stream` holds the ranks of random items; `position` is that of the latest news."""
     purse = _purse(record)
     ample = min(max(purse / _AMPLE_PURSE, 0), 1)
-    odds = log_odds(np.array(_BREAK_EVEN)) - _ALWAYS
-    odds -= ample * (_AMPLE + _UNTESTED * (1 + dislikes) ** -0.5)
+    lowered = _ALWAYS + ample * (_AMPLE + _UNTESTED * (1 + dislikes) ** -0.5)
+    odds = log_odds(np.array(_BREAK_EVEN)) - lowered / (1 + likes / _SETTLED)
     if purse > 0:
-        share = _BEST_SHARE + _BEST_SHARE_PER_COIN * max(purse - _FIRST_PURSE, 0)
-        chance, due = float(logistic(odds - _BEST)), 0.0
+        share, due = _BEST_SHARE + _BEST_SHARE_PER_COIN * max(purse - _FIRST_PURSE, 0), 0.0
     else:
-        share, chance, due = _PROBE_SHARE, _PROBE_CHANCE, position + _SILENCE * (1 - purse)
+        share, due = _PROBE_SHARE, position + _SILENCE * (1 - purse)
+    hits = float(record.outcomes.sum())
+    found = hits**2 / (hits**2 + _FOUND**2)
     # A short stream cannot tell what is exceptional.
     count = int(share * len(stream) + 0.5)
+    best = max(np.sort(stream)[-count], stream.mean() + _LEAST_LEAD) if count else np.inf
     return {
         "chance": float(logistic(odds)),
-        "best": float(np.sort(stream)[-count]) if count else float("inf"),
-        "best_chance": chance,
+        "best": float(best),
+        "best_chance": _BEST_CHANCE + (_BREAK_EVEN - _BEST_CHANCE) * found,
         "best_from": due,
     }
 

@@ -64,8 +64,14 @@ def with_values(matrix: csr_array, values: Array) -> csr_array:
 def look_up(wanted: Array, terms: Array, values: Array, default: float = 0) -> Array:
     """Return the row of `values` for each wanted term. `terms` is sorted."""
     found = np.full((len(wanted), *values.shape[1:]), default, np.float32)
-    if len(terms) and len(wanted):
-        places = np.minimum(np.searchsorted(terms, wanted), len(terms) - 1)
-        known = np.flatnonzero(terms[places] == wanted)
-        found[known] = values[places[known]]
+    ours, theirs = shared(wanted, terms)
+    found[ours] = values[theirs]
     return found
+
+
+def shared(wanted: Array, terms: Array) -> tuple[Array, Array]:
+    """Return where the terms that both have are, in each. `terms` is sorted."""
+    places = np.searchsorted(terms, wanted)
+    inside = np.flatnonzero(places < len(terms))
+    known = inside[terms[places[inside]] == wanted[inside]]
+    return known, places[known]

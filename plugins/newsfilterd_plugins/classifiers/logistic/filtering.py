@@ -6,18 +6,25 @@ from newsfilterd.api import UNWANTED, WANTED, Background, Example, Model, Traini
 from newsfilterd_plugins.classifiers.logistic import chance, exploration
 from newsfilterd_plugins.classifiers.logistic.features import Array, Features, sample_of
 from newsfilterd_plugins.classifiers.logistic.habits import infer_habits
-from newsfilterd_plugins.classifiers.logistic.lessons import latest, stand_ins, standing
+from newsfilterd_plugins.classifiers.logistic.lessons import (
+    is_description,
+    latest,
+    stand_ins,
+    standing,
+)
+from newsfilterd_plugins.classifiers.logistic.memory import remember
 from newsfilterd_plugins.classifiers.logistic.ranker import fit_ranker
-from newsfilterd_plugins.classifiers.logistic.reasons import keep_examples
 
 _EXAMPLES_PER_LABEL = 1500
 _UNJUDGED = 200
 _UNJUDGED_WEIGHT = 0.08
 """What a delivery is worth, with its likely label, when its being passed over says nothing."""
-_DOUBT = 1.0
+_FEW_AND_MANY_LIKES, _DISLIKE_WEIGHTS = (20, 200), (0.4, 0.8)
+_NEAR_MISS_TARGET = 0.15
+"""A disliked delivery was still close to the subject. At full weight and a target of zero, a few
+of them make the ranker turn away from the subject itself."""
 _STAND_IN_WEIGHT = 0.07
 _RARE_LIKES = 0.35
-_KEYWORDS = 30
 _KEYWORD_TARGET = 2.5
 
 
@@ -30,11 +37,15 @@ def fit(training: Training, background: Background) -> Model:
     features = Features(known + others, background)
 
     judged = standing(examples, features.latent[: len(examples)])
+    liked = np.array([example.label == WANTED for example in examples], bool)
+    dislike = np.interp(liked.sum(), _FEW_AND_MANY_LIKES, _DISLIKE_WEIGHTS)
     # The fewer of the wanted items get a like, the more each like stands for.
-    boost = [habits.liking**-_RARE_LIKES if e.label == WANTED else 1 for e in examples]
-    against = habits.doubts[-_UNJUDGED:] * _DOUBT
+    boost = np.where(liked, habits.liking**-_RARE_LIKES, dislike)
+    against = habits.doubts[-_UNJUDGED:] * dislike
     guessed = (1 - habits.doubts[-_UNJUDGED:]) * _UNJUDGED_WEIGHT
-    guesses = habits.chances[-_UNJUDGED:] * guessed / (against + guessed)
+    guesses = (habits.chances[-_UNJUDGED:] * guessed + _NEAR_MISS_TARGET * against) / (
+        against + guessed
+    )
     weights = np.concatenate(
         [judged * boost, against + guessed, np.full(len(others), _STAND_IN_WEIGHT)]
     )
@@ -42,13 +53,14 @@ def fit(training: Training, background: Background) -> Model:
     ranker, fitted = fit_ranker(
         features, targets[:, None], weights, missing * _STAND_IN_WEIGHT, background
     )
-    model: Model = {"ranker": vars(ranker), "examples": keep_examples(examples, features)}
+    memory = remember(examples, np.where(liked, judged, -judged), features)
+    model: Model = {"ranker": vars(ranker), "memory": vars(memory)}
 
-    likes = np.flatnonzero(targets[: len(examples)])
+    likes = np.flatnonzero(liked)
     if not len(likes):
         return model
     shares = judged[likes] / (judged[likes].sum() + 1e-9)
-    dislikes = len(examples) - len(likes) + float(against.sum())
+    dislikes = len(examples) - len(likes) + float(habits.doubts[-_UNJUDGED:].sum())
     sample = sample_of(background)
     unknown = ~np.isin(sample.positions, features.positions[: len(known)])
     stream = ranker.ranks(sample)[unknown, 0]
@@ -56,17 +68,19 @@ def fit(training: Training, background: Background) -> Model:
         "calibration": chance.calibration(
             centre=shares @ features.latent[likes],
             fit=float(shares @ (fitted[likes, 0] / targets[likes])),
+            breadth=float(stream.sum() / max(len(stream), 1)),
+            likes=len(likes),
             dislikes=dislikes,
             record=habits.record,
         ),
-        "bar": exploration.bar(habits.record, dislikes, stream, training.position),
+        "bar": exploration.bar(habits.record, len(likes), dislikes, stream, training.position),
     }
 
 
 def verdicts(model: Model, ranks: Array, features: Features) -> list[Verdict]:
     if "calibration" not in model:
         return [Verdict(UNWANTED, {WANTED: 0.0, UNWANTED: 1.0})] * len(ranks)
-    chances = chance.chances(model["calibration"], ranks, features)
+    chances = chance.chances(model, ranks, features)
     accepted = exploration.clears(model["bar"], chances, ranks, features.positions)
     return [
         Verdict(WANTED if yes else UNWANTED, {WANTED: wanted, UNWANTED: 1 - wanted})
@@ -77,6 +91,5 @@ def verdicts(model: Model, ranks: Array, features: Features) -> list[Verdict]:
 def _target(example: Example) -> float:
     """A short description is all subject, so no real item comes as close to it as to a like."""
     if example.label != WANTED:
-        return 0
-    document = example.document
-    return _KEYWORD_TARGET if not document.position and len(document.terms) <= _KEYWORDS else 1
+        return 0 if example.score is None else _NEAR_MISS_TARGET
+    return _KEYWORD_TARGET if is_description(example) else 1

@@ -8,12 +8,18 @@ import numpy as np
 from newsfilterd.api import WANTED, Background, Document, Example
 from newsfilterd_plugins.classifiers.logistic.features import Array
 
+_KEYWORDS = 30
 _STAND_INS = 200
 _HALF_LIFE = 850
 """In later judgements, not in days: a quiet month should not make the filter forget."""
 _LATEST_WORD = 60
 _PATIENCE = 2.5
 _RELATED_FROM, _RELATED_SPAN = 0.2, 0.4
+
+
+def is_description(example: Example) -> bool:
+    """Whether this is a few words that name an interest, such as `about`, and not an item."""
+    return not example.document.position and len(example.document.terms) <= _KEYWORDS
 
 
 def latest(examples: Sequence[Example], per_label: int) -> list[Example]:

@@ -14,9 +14,9 @@ from newsfilterd_plugins.classifiers.logistic.features import (
     with_values,
 )
 
-_COST = 2.8
+_COST = 2.0
 """How much a judgement weighs against keeping the weights small."""
-_LATENT_SHARE = 0.42
+_LATENT_SHARE = 0.36
 _AMPLE_TOPICS = 40
 _FACET_SHARE = 0.15
 _STRESS = 1.2

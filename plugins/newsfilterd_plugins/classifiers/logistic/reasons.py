@@ -1,46 +1,24 @@
 """What a verdict rested on: the weightiest words, and the nearest judged items."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.sparse import csr_array
 
-from newsfilterd.api import Example, Model, Reasons
+from newsfilterd.api import Reasons
 from newsfilterd_plugins.classifiers.logistic.features import Array, Features, with_values
+from newsfilterd_plugins.classifiers.logistic.memory import Memory
 from newsfilterd_plugins.classifiers.logistic.ranker import Ranker
 
-_KEPT_SEEDS = 30
-_KEPT_EXAMPLES = 200
 _TERMS = 8
 _NEAREST = 3
 _LEAST_SIMILARITY = 0.1
 _LEAST_SHARE = 0.003
 
 
-def keep_examples(examples: Sequence[Example], features: Features) -> Model:
-    """Return the vectors of the first and the latest examples, which are the features' top rows."""
-    rows = np.arange(len(examples))
-    rows = rows[(rows < _KEPT_SEEDS) | (rows >= len(examples) - _KEPT_EXAMPLES)]
-    kept = features.words[rows]
-    return {
-        "ids": [examples[row].document.id for row in rows.tolist()],
-        "values": kept.data,
-        "columns": kept.indices,
-        "starts": kept.indptr,
-    }
-
-
-def reasons(ranker: Ranker, kept: Model, features: Features, labels: Array) -> list[Reasons]:
+def reasons(ranker: Ranker, memory: Memory, features: Features, labels: Array) -> list[Reasons]:
     """`labels` holds the ranker's column to explain for each document."""
     stress, word_weights, facet_weights = ranker.weights_for(features)
     lengths = features.lengths(stress)
-    _, ours, theirs = np.intersect1d(
-        features.terms, ranker.terms, assume_unique=True, return_indices=True
-    )
-    examples = csr_array(
-        (kept["values"], kept["columns"], kept["starts"]), (len(kept["ids"]), len(ranker.terms))
-    )
-    similarities = (features.words[:, ours] @ examples[:, theirs].T).toarray()
+    similarities = memory.similarities(ranker.terms, features)
     words = with_values(
         features.words, features.words.data / np.repeat(lengths, np.diff(features.words.indptr))
     )
@@ -55,7 +33,7 @@ def reasons(ranker: Ranker, kept: Model, features: Features, labels: Array) -> l
             Reasons(
                 terms=sorted(shares, key=lambda share: -abs(share[1]))[:_TERMS],
                 examples=[
-                    (kept["ids"][index], float(similarities[row, index]))
+                    (memory.ids[index], float(similarities[row, index]))
                     for index in nearest
                     if similarities[row, index] >= _LEAST_SIMILARITY
                 ],
