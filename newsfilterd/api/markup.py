@@ -76,7 +76,7 @@ def one_line(text: str) -> str:
 
 def clean_text(text: str) -> str:
     """Drop control characters and lone surrogates. Line breaks and indents stay."""
-    return _ODD_BREAK.sub("\n", _printable(text)).strip()
+    return _plain(text).strip()
 
 
 def web_url(url: str, base: str | None = None) -> str | None:
@@ -120,7 +120,7 @@ def html_to_readable(html: str, base_url: str | None = None) -> str:
     body = _parse(html).body
     text = "\n\n".join(layout.blocks(body, 0)) if body else ""
     links = "\n".join(f"[{number}] {url}" for url, number in layout.links.items())
-    return _ODD_BREAK.sub("\n", _printable(f"{text}\n\n{links}")).strip("\n")
+    return _plain(f"{text}\n\n{links}").strip("\n")
 
 
 def sanitise(html: str, base_url: str | None = None) -> str:
@@ -148,6 +148,12 @@ def sanitise(html: str, base_url: str | None = None) -> str:
 
 def _is_picture(tag: str) -> bool:
     return ' src="' in tag and not _TRACKER.search(tag)
+
+
+def _plain(text: str) -> str:
+    if text.replace("\n", " ").replace("\t", " ").isprintable():  # far quicker than the patterns
+        return text
+    return _ODD_BREAK.sub("\n", _printable(text))
 
 
 def _printable(text: str) -> str:

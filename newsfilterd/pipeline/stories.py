@@ -67,7 +67,7 @@ def _keys(item: Item) -> dict[str, int]:
     found = {
         "link": item.url and canonical(item.url),
         "title": " ".join(words(item.title)),
-        "lead": " ".join(words(item.text[:200])[:_LEAD_WORDS]),
+        "lead": " ".join(words(item.text[:120])[:_LEAD_WORDS]),
     }
     return {kind: identity.number(kind, value) for kind, value in found.items() if value}
 

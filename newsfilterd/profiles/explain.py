@@ -41,7 +41,7 @@ def explain(
     phrases = _phrases(store, profile, {id for r in reasons for id, _ in r.examples})
     explanations = []
     for item, reason in zip(items, reasons, strict=True):
-        words = vocabulary(item) if reason.terms else {}
+        words = vocabulary(item, dict(reason.terms)) if reason.terms else {}
         # A word may have several terms, and is named once, by its strongest.
         terms: dict[str, float] = {}
         for term, weight in reason.terms:

@@ -2,7 +2,9 @@
 
 import re
 import struct
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from newsfilterd.api import Document, Item
 from newsfilterd.text.stopwords import STOP_WORDS, language_of
 from newsfilterd.text.words import Lexicon, chunks, term_of, words
 
-VERSION = 2
+VERSION = 3
 """Raise this when an item would get other terms than before."""
 
 _TITLE_CHARACTERS = 500
@@ -20,6 +22,7 @@ _TELLING_CHUNKS = 60
 _CATEGORIES = 8
 
 _HOST = re.compile(r"https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:]+)", re.IGNORECASE)
+_PAST_ALL_TERMS = b"\xff" * 4
 _HEADER = struct.Struct("<HH")
 _LEXICONS = {language: Lexicon(language) for language in STOP_WORDS}
 
@@ -27,23 +30,32 @@ _LEXICONS = {language: Lexicon(language) for language in STOP_WORDS}
 def analyse(item: Item, position: int = 0) -> Document:
     title, text, language = _split(item)
     packed = b"".join(map(_LEXICONS[language].__getitem__, title * _TITLE_WEIGHT + text))
-    terms, counts = np.unique(np.frombuffer(packed, "<u4"), return_counts=True)
+    # As np.unique would, whose overhead is a third of the work on a short text.
+    found = np.frombuffer(bytearray(packed + _PAST_ALL_TERMS), "<u4")
+    found.sort()
+    ends = (found[1:] != found[:-1]).nonzero()[0]
+    counts = (ends + 1).astype(np.uint16)
+    counts[1:] -= counts[:-1].copy()
     return Document(
         id=item.id,
         position=position,
-        terms=terms,
-        counts=counts.astype(np.uint16),
+        terms=found[ends],
+        counts=counts,
         facets=np.array(sorted({term for _, term in _facets(item)}), np.uint32),
     )
 
 
-def vocabulary(item: Item) -> dict[int, str]:
-    """Return the words behind each of the item's terms and facets, as first written."""
-    language = _split(item)[2]
-    text = f"{item.title[:_TITLE_CHARACTERS]}\n{item.text[:_TEXT_CHARACTERS]}"
-    found: dict[int, str] = {}
-    for written, term in (*words(text, language), *_facets(item)):
-        found.setdefault(term, written)
+def vocabulary(item: Item, terms: Iterable[int]) -> dict[int, str]:
+    """Return the words behind the item's facets, and behind these terms, as first written."""
+    title, text, language = _split(item)
+    written = chunks(f"{item.title[:_TITLE_CHARACTERS]} {item.text[:_TEXT_CHARACTERS]}", cased=True)
+    packed = list(map(_LEXICONS[language].__getitem__, title + text))
+    starts, joined = list(accumulate(map(len, packed), initial=0)), b"".join(packed)
+    order = np.frombuffer(joined, "<u4").tolist()
+    found = {term: name for name, term in _facets(item)}
+    for term in set(terms).intersection(order):
+        chunk = written[bisect(starts, 4 * order.index(term)) - 1].decode()
+        found[term] = next((word for word, its in words(chunk, language) if its == term), chunk)
     return found
 
 
@@ -84,8 +96,14 @@ def _facets(item: Item) -> Iterator[tuple[str, int]]:
         ("site", host[1] if host else ""),
         *(("category", category) for category in item.categories[:_CATEGORIES]),
     ]
-    if item.mail:
-        named += [("list", item.mail.list_id), ("sender", item.mail.sender)]
+    if mail := item.mail:
+        named += [
+            ("list", mail.list_id),
+            ("sender", mail.sender),
+            ("domain", mail.sender.rpartition("@")[2]),
+            ("mail", "from a list" if mail.list_id else "from no list"),
+            ("mail", "that is a reply" if mail.references else "that is no reply"),
+        ]
     for kind, name in named:
         if name:
             yield f"{kind} {name}", term_of(f"{kind}:{name.casefold()}")

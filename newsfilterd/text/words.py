@@ -22,10 +22,8 @@ from newsfilterd.text.stopwords import EVERYWHERE, STOP_WORDS
 _LONGEST_WORD = 40
 _CACHED_CHUNKS = 60_000
 
-_ASCII_WORDS = bytes(
-    byte if byte > 127 else ord(chr(byte).lower()) if chr(byte).isalnum() else 32
-    for byte in range(256)
-)
+_CASED_WORDS = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+_ASCII_WORDS = _CASED_WORDS.lower()
 _STEMMERS = {
     "ARABIC": "arabic",
     "ARMENIAN": "armenian",
@@ -53,12 +51,12 @@ def term_of(key: str) -> int:
     return crc32(key.encode(errors="replace")) % TERM_SPACE
 
 
-def chunks(text: str) -> list[bytes]:
+def chunks(text: str, *, cased: bool = False) -> list[bytes]:
     """Split at ASCII spaces and punctuation, far faster than a pattern can.
 
     What is left to do, for chunks beyond ASCII, is done once for each distinct chunk.
     """
-    return text.encode(errors="replace").translate(_ASCII_WORDS).split()
+    return text.encode(errors="replace").translate(_CASED_WORDS if cased else _ASCII_WORDS).split()
 
 
 def words(text: str, language: str) -> Iterator[tuple[str, int]]:

@@ -50,7 +50,8 @@ def test_a_new_profile_or_sink_gets_only_later_items(world):
     world.configure(ALL + ALL.replace("news", "new") + sinks)
     assert world.cycle().delivered == 0
     world.publish("later")
-    assert world.cycle().delivered == 4
+    assert world.cycle().delivered == 2
+    assert len(list(world.path.glob("**/.News.*/new/*"))) == 1 + 4
 
 
 def test_one_profiles_votes_change_nothing_for_another(world):

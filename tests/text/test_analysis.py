@@ -58,9 +58,16 @@ def test_stop_words_follow_the_language_of_the_text():
 
 def test_the_title_counts_for_more_than_the_text():
     item = Item(title="kernel", text="patch")
-    document, words = analyse(item), vocabulary(item)
+    document = analyse(item)
+    words = vocabulary(item, document.terms)
     counts = {words[t]: n for t, n in zip(document.terms, document.counts, strict=True)}
     assert counts == {"kernel": 3, "patch": 1}
+
+
+def test_a_term_is_named_as_it_was_first_written():
+    item = Item(title="The “Kernels” of GRÜN—Öl", text="kernel, 東京都; grün")
+    words = vocabulary(item, analyse(item).terms).values()
+    assert set(words) == {"Kernels", "GRÜN", "Öl", "東京", "京都"}
 
 
 def test_only_the_start_of_a_huge_text_is_read():
@@ -75,13 +82,16 @@ def test_facets_say_where_an_item_came_from():
         categories=("Kernel",),
         mail=Mail(list_id="dev.example.org", sender="ada@example.org"),
     )
-    words = vocabulary(item)
+    words = vocabulary(item, ())
     assert {words[facet] for facet in analyse(item).facets} == {
         "source lwn",
         "author Ada",
         "site example.org",
         "category Kernel",
         "list dev.example.org",
+        "domain example.org",
+        "mail from a list",
+        "mail that is no reply",
         "sender ada@example.org",
     }
 
@@ -93,7 +103,7 @@ def test_any_text_gives_terms_that_can_be_named_and_stored(title, text, language
     document = analyse(item, 7)
     assert document.terms.tolist() == sorted(set(document.terms.tolist()))
     assert (document.terms < TERM_SPACE).all()
-    assert {*document.terms, *document.facets} == set(vocabulary(item))
+    assert {*document.terms, *document.facets} == set(vocabulary(item, document.terms))
     loaded = unpack(pack(document), "x", 7)
     for field in "terms", "counts", "facets":
         assert getattr(loaded, field).tolist() == getattr(document, field).tolist()
