@@ -1,9 +1,9 @@
 """The second stage: a logistic regression from a rank to the chance that an item is wanted.
 
-The same rank means more when the likes were hard to fit, when dislikes have marked the boundary,
-and when the latest deliveries did better than their scores. A profile has too few judgements to
-learn by how much, so the coefficients are fixed. They were fitted on replays of many profiles,
-with all kinds of users.
+The same rank means more in a long text, beside a like, when the latest deliveries did better than
+their scores, and in a young profile whose likes are diverse. A profile has too few judgements to
+learn by how much, so the coefficients are fixed. `benchmarks.quality calibrate` fits them on
+replays of many profiles, with all kinds of users.
 """
 
 import numpy as np
@@ -31,6 +31,8 @@ COEFFICIENTS = {
     "youth by breadth": 22.60,
 }
 _SURPRISE_HALF_LIFE = 40
+_WIDEST = 0.13
+"""The coefficients know no wider interest. A short or uniform stream makes any seem wider."""
 
 
 def calibration(
@@ -42,7 +44,7 @@ def calibration(
     return {
         "centre": centre.astype(np.float32),
         "fit": fit,
-        "breadth": breadth,
+        "breadth": min(breadth, _WIDEST),
         "youth": (3 / max(likes, 3)) ** 0.5,
         "untested": (1 + dislikes) ** -0.5,
         "surprise": float(recency @ (record.outcomes - record.scores) / (spread + 1)),

@@ -12,10 +12,11 @@ from newsfilterd_plugins.classifiers.logistic.features import Array
 from newsfilterd_plugins.classifiers.logistic.habits import Record, log_odds, logistic
 
 _BREAK_EVEN = 1 / 3
-_FIRST_PURSE, _AMPLE_PURSE, _FULL_PURSE = 3.5, 4.5, 7.5
+_FIRST_PURSE, _AMPLE_PURSE, _FULL_PURSE = 3.5, 4.5, 11
 _SHARE_OF_HITS = 0.15
 """What a like adds to the purse when its item was no bet."""
-_UNJUDGED_COST = 1.5
+_UNJUDGED_COST, _IGNORED_COST = 0.3, 0.8
+"""The share of its likely loss that an unjudged bet costs: if the user has dislikes, and if not."""
 
 # By how many log odds the bar is lowered: always, with an ample purse, and then also while there
 # are few dislikes. All of this halves at `_SETTLED` likes, when a bet has less to teach.
@@ -66,12 +67,13 @@ def clears(bar: Model, chances: Array, ranks: Array, positions: Array) -> Array:
 
 def _purse(record: Record) -> float:
     purse: float = _FIRST_PURSE
+    cost = _UNJUDGED_COST if record.dislikes else _IGNORED_COST
     columns = record.scores.tolist(), record.judged.tolist(), record.outcomes.tolist()
     for score, judged, outcome in zip(*columns, strict=True):
         gain = 3 * outcome - 1
         if judged and outcome:
             purse = max(purse, 0) + (gain if score < _BREAK_EVEN else _SHARE_OF_HITS)
         elif score < _BREAK_EVEN:
-            purse += gain if judged else min(gain, 0) * _UNJUDGED_COST - 0.03
+            purse += gain if judged else min(gain, 0) * cost - 0.03
         purse = min(purse, _FULL_PURSE)
     return purse

@@ -14,6 +14,9 @@ from newsfilterd_plugins.classifiers.matrices import compact
 
 Array: TypeAlias = NDArray[Any]
 
+_FACETS = 7
+"""Up to this many count in full, as a mail's do. More, as a rule categories, share that weight."""
+
 
 class Features:
     """A row for each document. `words` has a column for each of `terms`, and so on for facets."""
@@ -26,7 +29,9 @@ class Features:
         lengths = np.array([len(document.facets) for document in documents], np.int32)
         hashes = np.concatenate([np.zeros(0, np.uint32), *(d.facets for d in documents)])
         self.facet_terms, columns = np.unique(hashes, return_inverse=True)
-        values = np.repeat(np.maximum(lengths, 1) ** np.float32(-0.5), lengths).astype(np.float32)
+        values = np.repeat(
+            np.sqrt(_FACETS / np.maximum(lengths, _FACETS), dtype=np.float32), lengths
+        )
         self.facets = csr_array(
             (values, columns, np.concatenate(([0], np.cumsum(lengths)))),
             shape=(len(documents), len(self.facet_terms)),

@@ -15,6 +15,7 @@ _DELIVERIES = 150
 _LAGS = 50
 _ASSUMED_LAG = 300
 """Items that go by before a judgement, until there are judgements to tell."""
+_NEARBY, _AWAY = 10, 0.15
 _SUGGESTION_CHANCE = 0.2
 
 # The kinds of user considered: each rate of liking what is wanted, with each manner of disliking
@@ -25,7 +26,7 @@ _DISLIKING = np.concatenate([_RATES, np.full_like(_RATES, 0.002), _RATES * 0.3])
 _PRIOR = np.outer([0.45, 0.4, 0.15], [0.09, 0.07, 0.1, 0.17, 0.13, 0.13, 0.3]).ravel()
 # The scores may also have been too high or too low for this profile, by these log odds.
 _ERRORS = np.linspace(-2.4, 2.4, 9)
-_ERROR_SPREAD = 0.8
+_ERROR_SPREAD = 1.3
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,10 @@ class Record:
     judged: Array
     outcomes: Array
     """1 for a like, 0 for a dislike, and otherwise the chance that the item was wanted."""
+
+    @property
+    def dislikes(self) -> bool:
+        return bool((self.judged & (self.outcomes == 0)).any())
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,7 @@ def infer_habits(training: Training) -> Habits:
     ages = np.maximum(training.position - positions, 0)
     assumed = ages / (ages + _ASSUMED_LAG)
     seen = (np.searchsorted(lags, ages, "right") + 0.5 * assumed) / (len(lags) + 0.5)
+    seen *= _presence(positions, votes != 0)
 
     own = np.flatnonzero([d.score is not None for d in deliveries])
     own = own[np.argsort(positions[own], kind="stable")][-_DELIVERIES:]
@@ -87,6 +93,15 @@ def infer_habits(training: Training) -> Habits:
     )
     doubts = np.maximum(1 - after / before, 0)
     return Habits(liking, record, after[len(judged) :], doubts[len(judged) :])
+
+
+def _presence(positions: Array, voted: Array) -> Array:
+    """A long run of deliveries without any vote is more likely a holiday than a verdict."""
+    if not voted.any():
+        return np.ones(len(voted))
+    order = np.argsort(np.argsort(positions, kind="stable"))
+    distances = np.abs(order[:, None] - order[voted]).min(axis=1)
+    return np.where(distances <= _NEARBY, 1, _AWAY)
 
 
 def _likeliest(scores: Array, votes: Array, seen: Array) -> tuple[float, float, float]:

@@ -12,9 +12,11 @@ _KEYWORDS = 30
 _STAND_INS = 200
 _HALF_LIFE = 850
 """In later judgements, not in days: a quiet month should not make the filter forget."""
-_LATEST_WORD = 60
-_PATIENCE = 2.5
-_RELATED_FROM, _RELATED_SPAN = 0.2, 0.4
+_LATEST_WORD = 400
+_FEW_AND_MANY_LIKES, _PATIENCE = (30, 250), (5, 1.5)
+"""A few likes are outweighed by plain dislikes soon enough; hundreds have to be overruled."""
+_RELATED = 0.35
+_CONFIRMS_FROM, _CONFIRMS_SPAN = 0.25, 0.5
 
 
 def is_description(example: Example) -> bool:
@@ -45,7 +47,8 @@ def standing(examples: Sequence[Example], latent: Array) -> Array:
     """Return each example's weight, from 0 to 1. What the config says does not fade."""
     weights = 0.5 ** (np.arange(len(examples))[::-1] / _HALF_LIFE)
     liked = np.array([example.label == WANTED for example in examples], bool)
-    weights[liked] *= np.exp(-((_overruled(examples, liked, latent) / _PATIENCE) ** 2))
+    patience = np.interp(liked.sum(), _FEW_AND_MANY_LIKES, _PATIENCE)
+    weights[liked] *= np.exp(-((_overruled(examples, liked, latent) / patience) ** 2))
     return np.where([example.document.position for example in examples], weights, 1)
 
 
@@ -57,9 +60,11 @@ def _overruled(examples: Sequence[Example], liked: Array, latent: Array) -> Arra
     """
     likes = np.flatnonzero(liked)
     recent = np.arange(len(examples))[-_LATEST_WORD:]
-    related = ((latent[likes] @ latent[recent].T - _RELATED_FROM) / _RELATED_SPAN).clip(0, 1)
-    related *= recent > likes[:, None]
-    confirmed = np.cumsum((related * liked[recent])[:, ::-1], axis=1)[:, ::-1]
+    cosines = (latent[likes] @ latent[recent].T) * (recent > likes[:, None])
+    disliked = ~liked[recent]
+    support = ((cosines - _CONFIRMS_FROM) / _CONFIRMS_SPAN).clip(0, 1) * ~disliked
+    confirmed = np.cumsum(support[:, ::-1], axis=1)[:, ::-1][:, disliked]
+    related = (cosines[:, disliked] / _RELATED).clip(0, 1)
     scores = np.array([0.5 if e.score is None else e.score for e in examples[-_LATEST_WORD:]])
-    overruled: Array = (related * np.exp(-confirmed)) @ (~liked[recent] * scores)
+    overruled: Array = (related * np.exp(-confirmed)) @ scores[disliked] ** 2
     return overruled

@@ -18,7 +18,7 @@ _COST = 2.0
 """How much a judgement weighs against keeping the weights small."""
 _LATENT_SHARE = 0.36
 _AMPLE_TOPICS = 40
-_FACET_SHARE = 0.15
+_FACET_SHARE = 0.06
 _STRESS = 1.2
 _TOLERANCE = 3e-4
 _MOST_STEPS = 50
