@@ -60,15 +60,14 @@ def filtering(data: Path, root: Path) -> None:
             row(f"`run --once`, {work}", median(ours), "newsboat", peer_costs[work])
 
         sources = "".join(
-            f'[sources.f{n}]\nurl = "{url}"\ninterval = "3s"\n' for n, url in enumerate(feeds.urls)
+            f'[sources.f{n}]\nurl = "{url}"\ninterval = "8s"\n' for n, url in enumerate(feeds.urls)
         )
         with _daemon(Newsfilterd(root, [], sources + profiles(3))) as daemon:
             for _ in range(2):
-                daemon.next_cycle()
+                daemon.polls(len(feeds.urls))
             for work, change in changes.items():
-                cycles = [(change(), daemon.next_cycle())[1] for _ in range(REPEATS)]
-                work_done = f"In the daemon, {work} ({daemon.polled} feeds due)"
-                row(work_done, median(cycles), "newsboat", peer_costs[work])
+                rounds = [(change(), daemon.polls(len(feeds.urls)))[1] for _ in range(REPEATS)]
+                row(f"In the daemon, {work}", median(rounds), "newsboat", peer_costs[work])
 
 
 def idle(data: Path, root: Path) -> None:
@@ -76,7 +75,7 @@ def idle(data: Path, root: Path) -> None:
         serving(real_feeds(data)) as feeds,
         _daemon(Newsfilterd(root, feeds.urls, profiles(3))) as daemon,
     ):
-        daemon.next_cycle()
+        daemon.polls(len(feeds.urls))
         time.sleep(5)
         before = daemon.cpu()
         time.sleep(IDLE_TIME)
@@ -87,15 +86,17 @@ def idle(data: Path, root: Path) -> None:
 class _Daemon:
     def __init__(self, process: subprocess.Popen[str]) -> None:
         self._process = process
-        self.polled = 0
 
-    def next_cycle(self) -> Cost:
-        """Wait for the log line that ends a cycle in which feeds were polled."""
-        before = self.cpu()
+    def polls(self, feeds: int) -> Cost:
+        """Add up cycles, by their log lines, until so many feeds have been tried."""
+        before, wall = self.cpu(), 0.0
         for line in self._process.stderr or ():
-            if match := re.search(r"([1-9]\d+) sources polled.* in ([\d.]+) s", line):
-                self.polled = int(match[1])
-                return Cost(float(match[2]), self.cpu() - before, self.megabytes())
+            if match := re.search(r"([1-9]\d*) sources? polled.* in ([\d.]+) s", line):
+                failed = re.search(r"(\d+) failed", line)
+                feeds -= int(match[1]) + (int(failed[1]) if failed else 0)
+                wall += float(match[2])
+                if feeds <= 0:
+                    return Cost(wall, self.cpu() - before, self.megabytes())
         raise SystemExit("the daemon ended")
 
     def cpu(self) -> float:

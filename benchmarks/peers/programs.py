@@ -21,8 +21,10 @@ INTERESTS = [
 EVERYTHING = '[profiles.news]\nclassifier = "all"\n'
 
 
-def install(*programs: str) -> None:
-    if missing := [program for program in programs if not shutil.which(program)]:
+def install(**packages: str) -> None:
+    """Takes each program with its Debian package."""
+    path = f"{os.environ['PATH']}:/usr/sbin"
+    if missing := [name for tool, name in packages.items() if not shutil.which(tool, path=path)]:
         sudo = [] if os.geteuid() == 0 else ["sudo"]
         subprocess.run([*sudo, "apt-get", "update", "-qq"], check=True)
         subprocess.run([*sudo, "apt-get", "install", "-y", "-qq", *missing], check=True)
