@@ -44,7 +44,7 @@ class Reader:
     [
         ("topic:crude", "crude oil prices"),
         ("topic:grain", "grain harvest"),
-        ("topic:coffee", "coffee"),
+        ("topic:trade", "international trade"),
     ],
 )
 def test_ten_moves_make_later_decisions_better(world, web, classifier, topic, about):
@@ -57,7 +57,7 @@ def test_ten_moves_make_later_decisions_better(world, web, classifier, topic, ab
     shutil.rmtree(world.home.data)
     shutil.copytree(world.path / "before", world.home.data)
 
-    delivered = sorted(world.listed("--accepted"), key=lambda record: -record["score"])
+    delivered = world.listed("--accepted")  # newest first, as a mail client shows them
     wanted = [record for record in delivered if topic in reader.labels[record["url"]]][:7]
     others = [record for record in delivered if topic not in reader.labels[record["url"]]]
     root = world.home.data / "Maildir"
