@@ -12,7 +12,8 @@ _MERGE_STEP = 1000
 _DEAD_WEIGHT = 0.15
 
 _NOT_IN_USE = """item NOT IN (SELECT item FROM outbox WHERE state = 'waiting' AND item IS NOT NULL)
-                 AND item NOT IN (SELECT item FROM arrivals)"""
+                 AND item NOT IN (SELECT item FROM arrivals)
+                 AND item NOT IN (SELECT item FROM decisions WHERE waiting)"""
 
 
 def prune(db: Connection, now: float, keep_text: float, keep_latest: int) -> None:

@@ -173,3 +173,12 @@ def test_mail_reaches_a_webhook_only_if_the_profile_names_it(world, web):
     world.cycle()
     [request] = web.requests
     assert b'"named"' in request.body
+
+
+def test_what_waits_under_per_day_keeps_its_markup(world):
+    world.configure(ALL + "per_day = 1", keep_text="1h")
+    world.publish("one", "two", "three", content_html="<p>Some <em>stress</em></p>")
+    for _ in range(3):
+        world.cycle(hours_later=25)
+    pages = [mail.get_body(["html"]).get_content() for mail in world.mail()]
+    assert ["<em>stress</em>" in page for page in pages] == [True] * 3
