@@ -42,7 +42,7 @@ class Example(Struct, frozen=True, kw_only=True):
     judged_at: int = 0
     """How far the stream had come when it was judged; 0 for what the profile started from."""
     score: float | None = None
-    """Its score when the classifier had it delivered; None if it came by another way."""
+    """Its score when this classifier had it delivered; None if it came by another way."""
 
 
 class Shown(Struct, frozen=True, kw_only=True):

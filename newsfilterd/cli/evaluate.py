@@ -190,8 +190,8 @@ def _history(only: str | None, name: str | None, options: dict[str, Any], as_jso
     comparisons = {}
     with progress("Comparing", len(profiles)) as advance:
         for profile in profiles:
-            training = runtime.models.training(profile)
-            comparisons[profile.name] = compare(rivals, training, background)
+            training, scorer = runtime.models.training(profile), profile.classifier.name
+            comparisons[profile.name] = compare(rivals, training, background, scorer)
             advance(1)
     if as_json:
         print_json({"profiles": [{"name": n, **c.as_json()} for n, c in comparisons.items()]})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -41,7 +41,8 @@ def list_decisions(
     )
     if as_json:
         for record in records:
-            record["accepted"] = bool(record["accepted"])
+            for key in ("accepted", "waiting"):
+                record[key] = bool(record[key])
             for key in ("published", "seen"):
                 if record[key] is not None:
                     record[key] = datetime.fromtimestamp(int(record[key]), UTC).isoformat()
@@ -59,7 +60,7 @@ def list_decisions(
                 r["id"],
                 f"{datetime.fromtimestamp(r['published'] or r['seen'], zone):%Y-%m-%d}",
                 r["profile"] + (f"/{r['topic']}" if r["topic"] else ""),
-                _outcome(r),
+                _outcome(r["reason"], accepted=r["accepted"], waiting=r["waiting"]),
                 r["score"],
                 r["feedback"],
                 r["publisher"],
@@ -71,10 +72,12 @@ def list_decisions(
     )
 
 
-def _outcome(record: dict[str, Any]) -> str:
-    if record["accepted"]:
-        return "suggested" if record["reason"] == "explore" else "accepted"
-    return str(record["reason"]) if record["reason"] in ("backlog", "duplicate") else "rejected"
+def _outcome(reason: str, *, accepted: bool, waiting: bool) -> str:
+    if accepted:
+        return "suggested" if reason == "explore" else "accepted"
+    if waiting:
+        return "waiting"
+    return reason if reason in ("backlog", "duplicate") else "rejected"
 
 
 @click.command()
@@ -96,12 +99,12 @@ def why(item_id: str, profile: str | None) -> None:
     if not decisions:
         click.echo("\nNot decided: it is waiting for the next cycle, or no such profile reads it.")
     for decision in decisions:
-        outcome = _outcome({"accepted": decision.accepted, "reason": decision.reason})
-        outcome = "waiting for room under per_day" if decision.waiting else outcome
-        topic = f" as {decision.topic}" if decision.topic else ""
-        click.secho(
-            f"\n{decision.profile}: {outcome}{topic}, score {decision.score:.3f}", bold=True
-        )
+        outcome = _outcome(decision.reason, accepted=decision.accepted, waiting=decision.waiting)
+        if decision.waiting:
+            outcome += " for room under per_day"
+        if topic := runtime.store.judgements.standing(seq, decision.profile)[1] or decision.topic:
+            outcome += f" as {topic}"
+        click.secho(f"\n{decision.profile}: {outcome}, score {decision.score:.3f}", bold=True)
         for line in _reasons(runtime, item, decision):
             click.echo(f"  {line}")
 
@@ -121,7 +124,8 @@ def _reasons(runtime: Runtime, item: Item, decision: Decision) -> list[str]:
         lines += [f"For: {', '.join(found.terms_for)}"] * bool(found.terms_for)
         lines += [f"Against: {', '.join(found.terms_against)}"] * bool(found.terms_against)
         lines += [f"{n.similarity:.0%} like {n.phrase}" for n in found.neighbours]
-        lines += [f"{profile.classifier.name}: {found.note}"] * bool(found.note)
+        if found.note and found.note.casefold() != decision.note.casefold():
+            lines.append(f"{profile.classifier.name}: {found.note}")
     if vote := runtime.store.judgements.standing(decision.item, decision.profile)[0]:
         lines.append(f"You asked for {vote} like this")
     return lines

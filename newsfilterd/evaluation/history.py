@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 
 from newsfilterd.api import UNWANTED, WANTED, Background, Classifier, Document, Training
@@ -67,18 +68,27 @@ class Comparison:
 
 
 def compare(
-    classifiers: Mapping[str, Classifier], training: Training, background: Background
+    classifiers: Mapping[str, Classifier],
+    training: Training,
+    background: Background,
+    scorer: str | None = None,
 ) -> Comparison:
+    """`scorer` names the classifier that the training's scores are from. No other is told them."""
     labels = [example.label for example in training.examples if example.judged_at]
     empty = Comparison(labels.count(WANTED), labels.count(UNWANTED), ())
     judged = {example.document.id for example in training.examples}
     stream = [d for d in background.sample if d.id not in judged][-_STREAM_SAMPLE:]
     if empty.likes < ENOUGH or max(empty.dislikes, len(stream)) < ENOUGH:
         return empty
-    trials = [
-        _trial(name, classifier, training, background, stream, empty.against)
-        for name, classifier in classifiers.items()
-    ]
+    unscored = replace(
+        training,
+        examples=[structs.replace(example, score=None) for example in training.examples],
+        unjudged=[structs.replace(shown, score=None) for shown in training.unjudged],
+    )
+    trials = []
+    for name, classifier in classifiers.items():
+        told = training if name == scorer else unscored
+        trials.append(_trial(name, classifier, told, background, stream, empty.against))
     return replace(empty, trials=sorted(trials, key=lambda trial: -trial.ranking))
 
 

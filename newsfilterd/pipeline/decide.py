@@ -110,6 +110,7 @@ class _Judge:
             open_ = store.arrivals.take(backlog, profile.name)
             accept(runtime, profile, [d for d in wanted if d.item in open_ and not d.waiting])
             store.decisions.save(d for d in decisions if d.item in open_ and not d.accepted)
+            store.decisions.note_scorer(profile.name, profile.classifier.name, min(backlog))
             store.channels.succeeded(runtime.channels["profile"][profile.name], runtime.now())
 
     def _ruling(self, item: Item) -> tuple[bool, str] | None:

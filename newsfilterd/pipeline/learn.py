@@ -137,6 +137,7 @@ def _record(runtime: Runtime, vote: Vote, decision: Decision) -> bool:
         accept(runtime, profile, [decision])
         return True
     if vote.kind == "less" and decision.waiting:
-        decision.waiting = False
+        decision.waiting, decision.topic = False, None
+        decision.note = "Wanted, but you disliked it while it waited for room under per_day"
         store.decisions.save([decision])
     return changes

@@ -15,9 +15,9 @@ class Documents:
     def __init__(self, store: Store) -> None:
         self._store = store
         if store.db.get("analysis") != analysis.VERSION:
-            self.forget()
+            self._forget()
 
-    def forget(self) -> None:
+    def _forget(self) -> None:
         """Drop all that was worked out from the items' text."""
         with self._store.transaction():
             self._store.items.forget_terms()

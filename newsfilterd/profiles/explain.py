@@ -47,13 +47,16 @@ def explain(
         for term, weight in reason.terms:
             if term in words:
                 terms.setdefault(words[term], weight)
+        # Likewise the descriptions of a profile and its topics, which share an id.
+        nearest: dict[str, float] = {}
+        for id, similarity in reason.examples:
+            if id in phrases:
+                nearest.setdefault(id, similarity)
         explanations.append(
             Explanation(
                 terms_for=[word for word, weight in terms.items() if weight > 0],
                 terms_against=[word for word, weight in terms.items() if weight < 0],
-                neighbours=[
-                    Neighbour(*phrases[id], s) for id, s in reason.examples if id in phrases
-                ],
+                neighbours=[Neighbour(*phrases[id], s) for id, s in nearest.items()],
                 note=" ".join(reason.note.split()),
             )
         )

@@ -96,7 +96,7 @@ class Models:
         return bool(getattr(self._classifier(profile.classifier), "reads_text", True))
 
     def filter(self, profile: Profile, *, refit: bool = True) -> Fitted:
-        """Without `refit`, a stale model will do."""
+        """Without `refit`, a model that lacks the latest votes will do."""
         labels, classifier = (WANTED, UNWANTED), self._classifier(profile.classifier)
         if self.reads_text(profile):
             return self._fitted("filter", profile, labels, self.training, refit)
@@ -119,13 +119,14 @@ class Models:
         keys = [f"{purpose} {name}" for purpose in ("filter", "topics") for name in names]
         self._store.cache.keep_only(["background", *keys])
 
-    def training(self, profile: Profile | str) -> Training:
-        profile = self._config.profiles[profile] if isinstance(profile, str) else profile
+    def training(self, profile: Profile) -> Training:
         votes = self._store.judgements.votes(profile.name)
         voted = [vote.item for vote in votes]
-        scores = {
-            d.item: d.score for d in self._store.decisions.about(voted, profile.name) if d.chosen
-        }
+        shown = self._store.decisions.unjudged(profile.name, UNJUDGED_WINDOW)
+        # A former classifier's scores are on another scale, and would pass for this one's record.
+        first = self._store.decisions.first_scored_by(profile.name, profile.classifier.name)
+        decisions = [*self._store.decisions.about(voted, profile.name), *shown]
+        scores = {d.item: d.score for d in decisions if d.chosen and d.item >= first}
         seeds = [d for s in (profile.seeds, *profile.topics.values()) for d in self._seed(s)]
         examples = [Example(document=document, label=WANTED) for document in seeds] + [
             Example(
@@ -136,13 +137,12 @@ class Models:
             )
             for vote, document in zip(votes, self.documents.of(voted), strict=True)
         ]
-        shown = self._store.decisions.unjudged(profile.name, UNJUDGED_WINDOW)
         documents = self.documents.of([decision.item for decision in shown])
         return Training(
             labels=(WANTED, UNWANTED),
             examples=examples,
             unjudged=[
-                Shown(document=document, score=decision.score if decision.chosen else None)
+                Shown(document=document, score=scores.get(decision.item))
                 for decision, document in zip(shown, documents, strict=True)
             ],
             position=max([0, *(v.position for v in votes), *(d.item for d in shown)]),
@@ -192,12 +192,14 @@ class Models:
         kind = _digest(use.plugin.name, getattr(classifier, "version", 0), use.options, labels)
         old_stamp, blob = self._store.cache.get(key) or ("", b"")
         model = codec.decode(blob) if old_stamp.startswith(kind) else None
-        if model is None or refit:
-            stamp = kind + _digest(background.version, *self._news(profile, classifier))
-            if model is None or stamp != old_stamp:
-                blob = codec.encode(classifier.fit(training(profile), background, model))
-                self._store.cache.put(key, stamp, blob)
-                model = codec.decode(blob)  # so that a restart can change nothing
+        # It makes sense only with the statistics it was fitted on, which any profile may renew.
+        basis = kind + _digest(background.version)
+        will_do = not refit and old_stamp.startswith(basis)
+        stamp = old_stamp if will_do else basis + _digest(*self._news(profile, classifier))
+        if model is None or stamp != old_stamp:
+            blob = codec.encode(classifier.fit(training(profile), background, model))
+            self._store.cache.put(key, stamp, blob)
+            model = codec.decode(blob)  # so that a restart can change nothing
         return Fitted(classifier, model, background, labels)
 
     def _news(self, profile: Profile, classifier: Classifier) -> tuple[object, ...]:

@@ -1,5 +1,6 @@
 """What awaits a decision, and what each profile decided."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias
 
@@ -105,6 +106,17 @@ class Decisions:
         if profile is None:
             return self._select(where, array(items))
         return self._select(f"{where} AND profile = ?", array(items), profile)
+
+    def note_scorer(self, profile: str, classifier: str, first: int) -> None:
+        """Record that this classifier scores the profile's items, from `first` on if it is new."""
+        scorer = self._db.get(f"scorer {profile}")
+        if scorer is None or scorer[0] != classifier:
+            self._db.put(f"scorer {profile}", (classifier, first if scorer else 0))
+
+    def first_scored_by(self, profile: str, classifier: str) -> float:
+        """Return the item from which on the profile's scores are this classifier's."""
+        scorer, first = self._db.get(f"scorer {profile}", (classifier, 0))
+        return float(first) if scorer == classifier else math.inf
 
     def waiting(self, profile: str) -> list[Decision]:
         return self._select("waiting AND profile = ? ORDER BY score DESC, item DESC", profile)

@@ -69,6 +69,8 @@ class Judgements:
             for table in ("judgements", "decisions", "arrivals", "outbox"):
                 update = f"UPDATE OR REPLACE {table} SET profile = ? WHERE profile = ?"
                 self._db.write(update, new, old)
+            update = "UPDATE OR REPLACE meta SET key = ? WHERE key = ?"
+            self._db.write(update, f"scorer {new}", f"scorer {old}")
             names = {was: new if now == old else now for was, now in self.former_names().items()}
             names.pop(new, None)
             self._db.put("former_names", names | {old: new})

@@ -50,7 +50,7 @@ class Listing:
                               WHERE c.item = d.item AND c.profile = d.profile), d.topic) AS topic,
                     (SELECT kind FROM votes v
                      WHERE v.item = d.item AND v.profile = d.profile) AS feedback,
-                    i.publisher, i.seen
+                    i.publisher, i.seen, d.waiting
                 FROM {tables} CROSS JOIN items i ON seq = d.item
                 LEFT JOIN channels ON channels.id = i.source
                 WHERE {" AND ".join(sql for sql, _ in conditions) or "1"}

@@ -1,4 +1,7 @@
 import json
+import os
+import pty
+import subprocess
 
 import pytest
 
@@ -22,6 +25,17 @@ def test_tracking_gives_accuracy_in_place_of_the_mean(home, files):
     assert set(result) == {"topics", "accuracy"}
     assert 0.5 < result["accuracy"] == len(right) / 150
     assert f"accuracy {result['accuracy']:.3f}" in home.run(*arguments).stdout
+
+
+def test_progress_shows_only_on_a_terminal_and_stays_out_of_the_json(home, files):
+    arguments = "evaluate", files.write(), "--classifier", "all", "--json"
+    piped = home.run(*arguments)
+    ours, theirs = pty.openpty()
+    with open(ours, "rb", buffering=0) as terminal:
+        printed = subprocess.check_output(home.command(*arguments), stderr=theirs, text=True)
+        os.close(theirs)
+        assert b"150/150" in terminal.read(4096)
+    assert (printed, piped.stderr) == (piped.stdout, "")
 
 
 def test_the_table_has_a_row_for_each_topic_and_the_mean(home, files):

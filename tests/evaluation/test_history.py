@@ -1,3 +1,5 @@
+from msgspec.structs import replace
+
 from newsfilterd.api import UNWANTED, WANTED, Example, Training, Verdict
 from newsfilterd.config import build_classifier
 from newsfilterd.evaluation.history import compare
@@ -21,6 +23,19 @@ def test_a_judgement_is_foretold_only_from_earlier_ones():
     comparison = compare(rivals, scene.training(FILTER, rounds=20), scene.background)
     assert [(t.classifier, t.ranking) for t in comparison.trials] == [("knn", 1), ("parrot", 0.5)]
     assert (comparison.against, comparison.contenders) == ("dislikes", ["knn"])
+
+
+def test_only_the_classifier_that_gave_the_scores_is_told_them():
+    class Listener(Parrot):
+        def fit(self, training, background, previous):
+            self.scores = {example.score for example in training.examples}
+            return {}
+
+    scene = Scene()
+    examples = [replace(e, score=0.9) for e in scene.training(FILTER, rounds=20).examples]
+    rivals = {"present": Listener(), "rival": Listener()}
+    compare(rivals, Training(labels=FILTER, examples=examples), scene.background, "present")
+    assert [rival.scores for rival in rivals.values()] == [{0.9}, {None}]
 
 
 def test_equals_are_too_close_to_tell():
