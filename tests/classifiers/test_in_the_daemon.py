@@ -29,7 +29,13 @@ def themes_in(folder):
 
 @pytest.mark.parametrize(
     "classifier",
-    ['"alpha-beta"', '"knn"', '"chi2-bayes"', '{ type = "chi2-bayes", adapt = "confident" }'],
+    [
+        '"logistic"',
+        '"alpha-beta"',
+        '"knn"',
+        '"chi2-bayes"',
+        '{ type = "chi2-bayes", adapt = "confident" }',
+    ],
 )
 def test_topics_are_sorted_and_a_move_corrects_them(home, web, classifier):
     feed = Feed(web)

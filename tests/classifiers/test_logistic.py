@@ -145,6 +145,21 @@ def test_nothing_is_delivered_from_a_stream_that_is_never_about_the_subject():
     assert not accepted(decide(filler(1500), (), about="kernels"))
 
 
+def test_a_short_mail_of_ones_own_counts_like_any_other_like():
+    documents = stream()[0][:300]
+    background, classifier = statistics(documents), build_classifier("logistic", {})
+
+    def scores(position):
+        like = analyse(Item(id="note", text=text(3, False)[:120]), position)
+        examples = [Example(document=like, label=WANTED, judged_at=301)]
+        model = classifier.fit(Training(labels=FILTER, examples=examples), background, None)
+        return [
+            verdict.scores[WANTED] for verdict in classifier.score(model, documents, background)
+        ]
+
+    assert scores(0) == pytest.approx(scores(301))
+
+
 def test_an_author_counts_where_the_words_say_nothing():
     items = filler(300)
     for number, item in enumerate(items):

@@ -14,9 +14,11 @@ from newsfilterd.api import (
     Training,
     Verdict,
 )
+from newsfilterd_plugins.classifiers import logistic
 
 
 class Everything:
+    version = logistic.VERSION  # whose models sort the topics
     learns = False
     reads_text = False
 

@@ -2,6 +2,9 @@
 
 from newsfilterd.api import Plugin
 
+VERSION = 1
+"""Raise this when old models no longer fit the code."""
+
 PLUGIN = Plugin(
     "logistic",
     "newsfilterd_plugins.classifiers.logistic.classifier:Logistic",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from newsfilterd.api import Background, Document, Model, Options, Reasons, Training, Verdict
-from newsfilterd_plugins.classifiers.logistic import filtering, sorting
+from newsfilterd_plugins.classifiers.logistic import VERSION, filtering, sorting
 from newsfilterd_plugins.classifiers.logistic.features import Features
 from newsfilterd_plugins.classifiers.logistic.memory import Memory
 from newsfilterd_plugins.classifiers.logistic.ranker import Ranker
@@ -11,7 +11,7 @@ from newsfilterd_plugins.classifiers.logistic.reasons import reasons
 
 
 class Logistic:
-    version = 1
+    version = VERSION
 
     def __init__(self, options: Options) -> None:
         pass

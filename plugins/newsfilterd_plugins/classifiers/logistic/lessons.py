@@ -21,7 +21,11 @@ _CONFIRMS_FROM, _CONFIRMS_SPAN = 0.25, 0.5
 
 def is_description(example: Example) -> bool:
     """Whether this is a few words that name an interest, such as `about`, and not an item."""
-    return not example.document.position and len(example.document.terms) <= _KEYWORDS
+    return _is_configured(example) and len(example.document.terms) <= _KEYWORDS
+
+
+def _is_configured(example: Example) -> bool:
+    return not example.document.position and not example.judged_at
 
 
 def latest(examples: Sequence[Example], per_label: int) -> list[Example]:
@@ -49,7 +53,7 @@ def standing(examples: Sequence[Example], latent: Array) -> Array:
     liked = np.array([example.label == WANTED for example in examples], bool)
     patience = np.interp(liked.sum(), _FEW_AND_MANY_LIKES, _PATIENCE)
     weights[liked] *= np.exp(-((_overruled(examples, liked, latent) / patience) ** 2))
-    return np.where([example.document.position for example in examples], weights, 1)
+    return np.where([_is_configured(example) for example in examples], 1, weights)
 
 
 def _overruled(examples: Sequence[Example], liked: Array, latent: Array) -> Array:
