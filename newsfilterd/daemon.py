@@ -137,6 +137,8 @@ class Daemon:
         log.log(level, "%s in %.2f s", tally, time.monotonic() - began)
         if eventful:
             self._notifier.send(f"STATUS=Last news: {tally}")
+        if not (tally.polled or eventful):
+            self._runtime.rest()
         process.release_memory()
 
     def _progress(self, label: str, total: int) -> AbstractContextManager[Callable[[int], None]]:

@@ -89,6 +89,11 @@ class Runtime:
                 log.debug("closing failed: %s", describe(error))
         self._shared.clear()
 
+    def rest(self) -> None:
+        """Let go of what is kept in memory only for speed."""
+        if models := vars(self).get("models"):
+            models.rest()
+
     def share(self, key: Hashable, build: Callable[[], T]) -> T:
         with self._sharing:
             if key not in self._shared:

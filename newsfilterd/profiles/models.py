@@ -89,6 +89,10 @@ class Models:
             cache.put("background", str(fresh.version), codec.encode(fresh.dump()))
         return fresh
 
+    def rest(self) -> None:
+        self._background = None
+        analysis.forget_words()
+
     def learns(self, profile: Profile) -> bool:
         return bool(getattr(self._classifier(profile.classifier), "learns", True))
 

@@ -59,6 +59,12 @@ def vocabulary(item: Item, terms: Iterable[int]) -> dict[int, str]:
     return found
 
 
+def forget_words() -> None:
+    """Free the memory of the stems that were worked out so far."""
+    for lexicon in _LEXICONS.values():
+        lexicon.clear()
+
+
 def pack(document: Document) -> bytes:
     return b"".join(
         (
