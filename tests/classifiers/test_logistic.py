@@ -160,6 +160,13 @@ def test_a_short_mail_of_ones_own_counts_like_any_other_like():
     assert scores(0) == pytest.approx(scores(301))
 
 
+@pytest.mark.parametrize("likes", [30, 100])
+def test_many_unrelated_likes_and_no_dislike_bring_no_flood(likes):
+    items = [Item(id=str(n), text=text(n * 7, True)) for n in range(1000)]
+    verdicts = decide(items, liked=random.Random(0).sample(range(1000), likes))
+    assert len(accepted(verdicts)) < 0.15 * len(verdicts)
+
+
 def test_an_author_counts_where_the_words_say_nothing():
     items = filler(300)
     for number, item in enumerate(items):

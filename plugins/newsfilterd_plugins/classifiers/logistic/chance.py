@@ -10,7 +10,7 @@ import numpy as np
 
 from newsfilterd.api import Model
 from newsfilterd_plugins.classifiers.logistic.features import Array, Features
-from newsfilterd_plugins.classifiers.logistic.habits import Record, logistic
+from newsfilterd_plugins.classifiers.logistic.habits import Record, log_odds, logistic
 from newsfilterd_plugins.classifiers.logistic.memory import Memory
 
 COEFFICIENTS = {
@@ -30,6 +30,8 @@ COEFFICIENTS = {
     "youth by fit": -3.91,
     "youth by breadth": 22.60,
 }
+_BULK, _BULK_CHANCE = 0.75, 0.04
+_ENOUGH_DISLIKES, _ENOUGH_ITEMS = 15, 20
 _SURPRISE_HALF_LIFE = 40
 _WIDEST = 0.13
 """The coefficients know no wider interest. A short or uniform stream makes any seem wider."""
@@ -43,6 +45,7 @@ def calibration(
     spread = recency @ (record.scores * (1 - record.scores))
     return {
         "centre": centre.astype(np.float32),
+        "offset": 0.0,
         "fit": fit,
         "breadth": min(breadth, _WIDEST),
         "youth": (3 / max(likes, 3)) ** 0.5,
@@ -74,7 +77,22 @@ def signals(model: Model, ranks: Array, features: Features) -> dict[str, Array |
 
 
 def chances(model: Model, ranks: Array, features: Features) -> Array:
-    odds = np.zeros(len(ranks))
+    return logistic(_odds(model, ranks, features).clip(-30, 30))
+
+
+def restrain(model: Model, ranks: Array, sample: Features, unknown: Array, dislikes: int) -> None:
+    """Lower all chances until the bulk of the stream, the `unknown` of the sample, is unlikely.
+
+    Many diverse likes and no dislike look like a wish for everything, and would bring a flood.
+    """
+    if dislikes < _ENOUGH_DISLIKES and unknown.sum() >= _ENOUGH_ITEMS:
+        most = _BULK_CHANCE + (1 - _BULK_CHANCE) * dislikes / _ENOUGH_DISLIKES
+        bulk = np.quantile(_odds(model, ranks, sample)[unknown], _BULK)
+        model["calibration"]["offset"] = float(min(log_odds(np.array(most)) - bulk, 0))
+
+
+def _odds(model: Model, ranks: Array, features: Features) -> Array:
+    odds = np.full(len(ranks), model["calibration"]["offset"])
     for name, value in signals(model, ranks, features).items():
         odds += COEFFICIENTS[name] * value
-    return logistic(odds.clip(-30, 30))
+    return odds

@@ -60,8 +60,9 @@ def fit(training: Training, background: Background) -> Model:
     dislikes = len(examples) - len(likes) + float(habits.doubts[-_UNJUDGED:].sum())
     sample = sample_of(background)
     unknown = ~np.isin(sample.positions, features.positions[: len(known)])
-    stream = ranker.ranks(sample)[unknown, 0]
-    return model | {
+    ranks = ranker.ranks(sample)[:, 0]
+    stream = ranks[unknown]
+    model |= {
         "calibration": chance.calibration(
             centre=shares @ features.latent[likes],
             fit=float(shares @ (fitted[likes, 0] / targets[likes])),
@@ -72,6 +73,8 @@ def fit(training: Training, background: Background) -> Model:
         ),
         "bar": exploration.bar(habits.record, len(likes), dislikes, stream, training.position),
     }
+    chance.restrain(model, ranks, sample, unknown, len(examples) - len(likes))
+    return model
 
 
 def verdicts(model: Model, ranks: Array, features: Features) -> list[Verdict]:
