@@ -31,8 +31,9 @@ COEFFICIENTS = {
     "youth by breadth": 22.60,
 }
 _BULK, _BULK_CHANCE = 0.75, 0.04
-_ENOUGH_DISLIKES, _ENOUGH_ITEMS = 15, 20
+_ENOUGH_DISLIKES, _ENOUGH_ITEMS = 15, 100
 _SURPRISE_HALF_LIFE = 40
+USUAL_BREADTH = 0.07
 _WIDEST = 0.13
 """The coefficients know no wider interest. A short or uniform stream makes any seem wider."""
 
@@ -57,6 +58,7 @@ def calibration(
 def signals(model: Model, ranks: Array, features: Features) -> dict[str, Array | float]:
     calibration, length = model["calibration"], np.log1p(np.diff(features.words.indptr))
     neighbours, described = Memory(**model["memory"]).votes_on(model["ranker"]["terms"], features)
+    centre = calibration["centre"]
     return {
         "constant": 1,
         "fit": calibration["fit"],
@@ -69,7 +71,8 @@ def signals(model: Model, ranks: Array, features: Features) -> dict[str, Array |
         "length": length,
         "rank": ranks,
         "rank by length": ranks * length,
-        "closeness": features.latent @ calibration["centre"],
+        # A very short stream has no latent topics, and the words have to stand in for them.
+        "closeness": features.latent @ centre if len(centre) else neighbours.clip(0),
         "neighbours": neighbours,
         "described": described,
         "described by youth": described * calibration["youth"],
@@ -84,6 +87,7 @@ def restrain(model: Model, ranks: Array, sample: Features, unknown: Array, disli
     """Lower all chances until the bulk of the stream, the `unknown` of the sample, is unlikely.
 
     Many diverse likes and no dislike look like a wish for everything, and would bring a flood.
+    A short stream is let be: it may well be mostly wanted, and is too small to flood anyone.
     """
     if dislikes < _ENOUGH_DISLIKES and unknown.sum() >= _ENOUGH_ITEMS:
         most = _BULK_CHANCE + (1 - _BULK_CHANCE) * dislikes / _ENOUGH_DISLIKES

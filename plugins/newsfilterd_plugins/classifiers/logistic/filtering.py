@@ -66,7 +66,7 @@ def fit(training: Training, background: Background) -> Model:
         "calibration": chance.calibration(
             centre=shares @ features.latent[likes],
             fit=float(shares @ (fitted[likes, 0] / targets[likes])),
-            breadth=float(stream.sum() / max(len(stream), 1)),
+            breadth=float(stream.mean()) if len(stream) else chance.USUAL_BREADTH,
             likes=len(likes),
             dislikes=dislikes,
             record=habits.record,
