@@ -10,7 +10,7 @@ from newsfilterd.api import Item
 from newsfilterd.rules import UNSPACED
 
 _WORD = re.compile(rf"{UNSPACED.pattern}|(?:[^\W{UNSPACED.pattern[1:-1]}]|(?<=\d)[.,]\d)+[+#]*")
-_ASCII_WORD = re.compile(r"(?a)\w++(?:(?<=\d)[.,]\d\w*+)*+[+#]*")  # the same, five times as fast
+_ASCII_WORD = re.compile(r"(?a)\w++(?:(?<=\d)[.,]\d\w*+)*+[+#]*")  # the same, three times as fast
 _DECISIVE = re.compile(
     r".*\d.*|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[mb]illion"
     r"|no|not|t|never|nicht|kein\w*|pas|correct(ed|ion)"

@@ -22,7 +22,6 @@ _TELLING_CHUNKS = 60
 _CATEGORIES = 8
 
 _HOST = re.compile(r"https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:]+)", re.IGNORECASE)
-_PAST_ALL_TERMS = b"\xff" * 4
 _HEADER = struct.Struct("<HH")
 _LEXICONS = {language: Lexicon(language) for language in STOP_WORDS}
 
@@ -30,17 +29,12 @@ _LEXICONS = {language: Lexicon(language) for language in STOP_WORDS}
 def analyse(item: Item, position: int = 0) -> Document:
     title, text, language = _split(item)
     packed = b"".join(map(_LEXICONS[language].__getitem__, title * _TITLE_WEIGHT + text))
-    # As np.unique would, whose overhead is a third of the work on a short text.
-    found = np.frombuffer(bytearray(packed + _PAST_ALL_TERMS), "<u4")
-    found.sort()
-    ends = (found[1:] != found[:-1]).nonzero()[0]
-    counts = (ends + 1).astype(np.uint16)
-    counts[1:] -= counts[:-1].copy()
+    terms, counts = np.unique(np.frombuffer(packed, "<u4"), return_counts=True)
     return Document(
         id=item.id,
         position=position,
-        terms=found[ends],
-        counts=counts,
+        terms=terms,
+        counts=counts.astype(np.uint16),
         facets=np.array(sorted({term for _, term in _facets(item)}), np.uint32),
     )
 
