@@ -57,7 +57,13 @@ class Connection:
         self.rows("PRAGMA synchronous = NORMAL")
         self.rows("PRAGMA journal_size_limit = 33554432")
         with self.utils() as db:
-            db.enable_wal()
+            try:
+                db.enable_wal()
+            except sqlite3.OperationalError:
+                # This step fails at once if another program is at it too; a transaction waits.
+                with self.transaction():
+                    pass
+                db.enable_wal()
             if self.format() < FORMAT:
                 with self.transaction(durable=True):
                     migrations.apply(db)

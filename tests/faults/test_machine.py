@@ -19,7 +19,7 @@ from newsfilterd.config import load_config
 from newsfilterd.pipeline import cycle
 from newsfilterd.pipeline.tally import Tally
 from newsfilterd.runtime import Runtime
-from newsfilterd.store import StoreError, connection
+from newsfilterd.store import Store, StoreError, connection
 from tests.faults.world import World
 from tests.service.rig import EVERYTHING, subjects
 from tests.support import imap_servers
@@ -130,6 +130,15 @@ def test_a_cycle_that_the_store_breaks_off_leaves_no_sink_at_work(home, web, fee
         cycle.cycle(runtime, ["feed"], Tally(), eager=False)
     holders[0].close()
     assert ended
+
+
+def test_opening_a_new_database_waits_for_a_program_that_got_there_first(home):
+    home.data.mkdir()
+    first = sqlite3.connect(home.data / "newsfilterd.db", check_same_thread=False)
+    first.execute("BEGIN IMMEDIATE")
+    threading.Timer(0.3, first.close).start()
+    with closing(Store(home.data / "newsfilterd.db")) as store:
+        assert store.db.value("PRAGMA journal_mode") == "wal"
 
 
 def test_commands_that_meet_on_a_new_database_all_succeed(home, feed):
