@@ -226,6 +226,24 @@ def test_a_folder_that_shows_all_mail_is_no_archive(dovecot, make_world, mirror)
     assert world.read() == ["less 1 linux", "more 1 music"]
 
 
+@pytest.mark.parametrize("system", ["[Gmail]", "[Google Mail]"])
+def test_archiving_the_original_of_a_copy_on_gmail_is_no_vote(world, system):
+    """There, archiving only takes a label away."""
+    world.deliver(1, 2, 3)
+    world.user.copy("News/linux", "Story", f"{system}/Alle Nachrichten")
+    world.move(2, "linux", "More")
+    world.read()
+    world.copy(1, "linux", "music")
+    world.copy(2, "More", "linux")
+    assert world.read() == ["more 1 music"]
+    world.delete(1, "linux")
+    world.delete(2, "More")
+    assert world.read() == []
+    world.move(1, "music", "Less")
+    world.move(3, "linux", "music")
+    assert world.read() == ["less 1 music", "less 3 linux", "more 3 music"]
+
+
 def test_own_mail_whose_original_lies_in_the_inbox_can_be_moved_on(world):
     world.user.add("INBOX", mail("Mine"))
     world.user.copy("INBOX", "Mine", "News/linux")

@@ -101,6 +101,20 @@ def test_archiving_the_original_of_a_copy_is_no_vote(user, driver):
     assert driver.read() == []
 
 
+def test_archiving_the_original_of_a_copy_on_gmail_is_no_vote(user, driver):
+    """There, archiving only takes a label away."""
+    user.copy("Lists", "example.com", "[Gmail]/All Mail")
+    driver.set_aside("dull")
+    user.copy("Lists", "kept", "Later")
+    user.copy("Later", "dull", "Lists")
+    assert driver.read() == []
+    user.delete("Lists", "kept")
+    user.delete("Later", "dull")
+    assert driver.read() == []
+    user.move("Later", "kept", "Lists")
+    assert driver.read() == [("more", "kept")]
+
+
 def test_a_crash_right_after_the_move_is_no_vote(user, driver, monkeypatch):
     driver.read()
     move = driver.mailbox.move

@@ -114,7 +114,9 @@ class _Reading:
         halfway = self._old.halfway.get(key)
         if origin and not home:  # its profile is gone, or has a new name that nothing links to it
             said = []
-        elif halfway and self._completes(halfway, before, state):
+        elif (
+            halfway and self._completes(halfway, before, state) and not self._survey.hides_archiving
+        ):
             start, home = self._state(halfway.before), self._current(halfway.home)
             counted = judge(start, before, home)
             said = [opinion for opinion in judge(start, state, home) if opinion not in counted]

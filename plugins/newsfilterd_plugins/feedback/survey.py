@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from newsfilterd_plugins.feedback.sightings import Shelf, digest, pack
-from newsfilterd_plugins.mail.archives import lately_filed
+from newsfilterd_plugins.mail.archives import hides_archiving, lately_filed
 from newsfilterd_plugins.mail.mailbox import Folder, Ref
 from newsfilterd_plugins.mail.marks import ORIGIN_HEADERS, Headers, token_of
 from newsfilterd_plugins.mail.own import OWN_HEADERS
@@ -53,6 +53,10 @@ class Survey:
         """Which of the messages that `headers` has returned also lie outside the tree's places."""
         found = lately_filed(self._mailbox, self._tree.places, self._headers.values(), _HEADERS)
         return self._headers.keys() & map(_key, found)
+
+    @cached_property
+    def hides_archiving(self) -> bool:
+        return hides_archiving(self._mailbox)
 
     def fetch(self, key: str) -> tuple[str, bytes | None]:
         """Return the folder and the bytes of a message that `headers` has returned."""

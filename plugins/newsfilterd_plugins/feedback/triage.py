@@ -26,7 +26,7 @@ from newsfilterd.api import (
     Vote,
     Votes,
 )
-from newsfilterd_plugins.mail.archives import lately_filed
+from newsfilterd_plugins.mail.archives import hides_archiving, lately_filed
 from newsfilterd_plugins.mail.mailbox import Folder, Mailbox, MissingFolder, Ref
 from newsfilterd_plugins.mail.notes import (
     FINGERPRINT_HEADERS,
@@ -238,9 +238,9 @@ def _home(mark: str, kept: _View, aside: _View) -> str | None:
 def _archived(
     mailbox: Mailbox, own: Sequence[Folder], folder: Folder, view: _View, marks: set[str]
 ) -> set[str]:
-    """Return those of these messages that also lie in some third folder."""
-    if not marks:
-        return set()
+    """Return those of these messages that also lie in some third folder, or may do so unseen."""
+    if not marks or hides_archiving(mailbox):
+        return marks
     sought = mailbox.headers(folder, view.refs(marks), ["date"]).values()
     found = lately_filed(mailbox, own, sought, FINGERPRINT_HEADERS)
     return marks.intersection(map(fingerprint, found))

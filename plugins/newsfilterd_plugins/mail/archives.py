@@ -4,13 +4,18 @@ import logging
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from newsfilterd.api import NewsfilterdError, Unavailable
-from newsfilterd_plugins.mail.mailbox import Folder, Mailbox
+from newsfilterd_plugins.mail.mailbox import GMAIL_NAMES, Folder, Mailbox
 
 log = logging.getLogger(__name__)
 
 _LATEST = 1000
 """Of each folder, only so many messages are looked at."""
 _DAY = 86400
+
+
+def hides_archiving(mailbox: Mailbox) -> bool:
+    """Gmail archives by taking a label away, which is just how a move in two steps ends."""
+    return any(part.lower() in GMAIL_NAMES for folder in mailbox.folders() for part in folder)
 
 
 def lately_filed(

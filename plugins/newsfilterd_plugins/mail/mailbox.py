@@ -28,7 +28,9 @@ Use: TypeAlias = Literal["sent", "mirror"]
 
 _SENT_NAMES = ("sent", "sent items", "sent messages", "sent mail", "sent-mail")
 _MIRROR_MARKS = {b"\\all", b"\\flagged", b"\\important"}
-_MIRROR_NAMES = {"all mail", "[gmail]", "[google mail]"}
+GMAIL_NAMES = frozenset({"[gmail]", "[google mail]"})
+"""Gmail's own folders lie under one of these, whatever the language."""
+_MIRROR_NAMES = {"all mail", *GMAIL_NAMES}
 
 
 class MissingFolder(NewsfilterdError):
