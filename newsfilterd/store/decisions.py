@@ -14,6 +14,11 @@ Reason: TypeAlias = Literal["classifier", "rule", "explore", "backlog", "duplica
 _UNJUDGED = "NOT EXISTS (SELECT 1 FROM votes v WHERE v.item = d.item AND v.profile = d.profile)"
 
 
+def scorer_key(profile: str) -> str:
+    """Where `meta` holds a profile's classifier, and the first item that it scored."""
+    return f"scorer {profile}"
+
+
 class Decision(Struct):
     item: int
     profile: str
@@ -109,13 +114,13 @@ class Decisions:
 
     def note_scorer(self, profile: str, classifier: str, first: int) -> None:
         """Record that this classifier scores the profile's items, from `first` on if it is new."""
-        scorer = self._db.get(f"scorer {profile}")
+        scorer = self._db.get(scorer_key(profile))
         if scorer is None or scorer[0] != classifier:
-            self._db.put(f"scorer {profile}", (classifier, first if scorer else 0))
+            self._db.put(scorer_key(profile), (classifier, first if scorer else 0))
 
     def first_scored_by(self, profile: str, classifier: str) -> float:
         """Return the item from which on the profile's scores are this classifier's."""
-        scorer, first = self._db.get(f"scorer {profile}", (classifier, 0))
+        scorer, first = self._db.get(scorer_key(profile), (classifier, 0))
         return float(first) if scorer == classifier else math.inf
 
     def waiting(self, profile: str) -> list[Decision]:

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from newsfilterd.store.connection import Connection
+from newsfilterd.store.decisions import scorer_key
 
 
 class Judgement(Struct, frozen=True):
@@ -70,7 +71,7 @@ class Judgements:
                 update = f"UPDATE OR REPLACE {table} SET profile = ? WHERE profile = ?"
                 self._db.write(update, new, old)
             update = "UPDATE OR REPLACE meta SET key = ? WHERE key = ?"
-            self._db.write(update, f"scorer {new}", f"scorer {old}")
+            self._db.write(update, scorer_key(new), scorer_key(old))
             names = {was: new if now == old else now for was, now in self.former_names().items()}
             names.pop(new, None)
             self._db.put("former_names", names | {old: new})
