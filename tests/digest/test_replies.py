@@ -170,7 +170,7 @@ def test_an_older_digest_can_be_answered_after_weeks_of_downtime(rig, digest, im
 
 
 def test_more_on_a_closest_reject_asks_for_the_item(rig, imap):
-    rig.now += 7 * DAY
+    rig.now += 8 * DAY  # a week, even if the clocks change
     rig.past.rejects = [story("near", kind="suggestion", seen=rig.now)]
     rig.send()
     imap.add("INBOX", reply(rig.saved()[-1], "more 1"))

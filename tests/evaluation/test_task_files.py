@@ -78,8 +78,8 @@ def test_a_cut_off_gzip_file_is_named(files):
         load_tasks(path)
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.binary(min_size=1).filter(lambda line: line.strip() and b"\n" not in line))
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
+@given(st.binary().filter(lambda line: line.removeprefix(BOM_UTF8).strip() and b"\n" not in line))
 def test_any_junk_line_is_named(files, junk):
     path = files.write()
     files.stream.write_bytes(junk + b"\n" + files.stream.read_bytes())

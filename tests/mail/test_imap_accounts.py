@@ -13,7 +13,8 @@ from newsfilterd_plugins.mail import imap_session
 from newsfilterd_plugins.mail.imap import _appended_refs
 from newsfilterd_plugins.mail.mailbox import INBOX, Outgoing, Ref
 from tests.mail.helpers import mail, subjects
-from tests.support.imap_servers import HOST, MAX_APPEND, TOKEN, free_port
+from tests.support import ports
+from tests.support.imap_servers import HOST, MAX_APPEND, TOKEN
 
 
 def outgoing(*titles):
@@ -56,8 +57,8 @@ def test_the_server_s_own_certificate_serves_as_ca_file(imap, connect):
 def test_a_wrong_port_is_explained(imap, connect):
     with pytest.raises(Unavailable, match="imap:// uses STARTTLS"):
         connect(imap, imap=Server(HOST, imap.server.port, implicit_tls=True)).folders()
-    with pytest.raises(Unavailable, match="refused; check the port"):
-        connect(imap, imap=Server(HOST, free_port(), implicit_tls=True)).folders()
+    with ports.reserve(HOST) as unused, pytest.raises(Unavailable, match="refused; check the port"):
+        connect(imap, imap=Server(*unused.getsockname(), implicit_tls=True)).folders()
 
 
 def test_no_password_is_sent_without_starttls(connect, imap):
@@ -110,22 +111,24 @@ def test_a_connection_lost_during_login_is_no_refusal(dovecot, connect, relay):
 
 
 def test_a_connection_that_dies_silently_is_replaced(dovecot, connect, relay, monkeypatch):
-    monkeypatch.setattr(imap_session, "READ_TIMEOUT", 2.0)
+    monkeypatch.setattr(imap_session, "READ_TIMEOUT", 5.0)
     traffic = relay(dovecot)
     mailbox = connect(dovecot)
     stamp = mailbox.scan(INBOX).stamp
     traffic.go_silent()
+    monkeypatch.setattr(imap_session, "READ_TIMEOUT", 60.0)  # the new connection may take its time
     dovecot.add("INBOX", mail("one"))
     assert len(mailbox.scan(INBOX, stamp).starred) == 1
     assert traffic.connections == 2
 
 
-def test_an_append_after_the_server_hung_up_arrives_once(dovecot, connect):
+def test_an_append_after_the_server_hung_up_arrives_once(dovecot, connect, relay):
+    traffic = relay(dovecot)
     mailbox = connect(dovecot)
     mailbox.folders()
     dovecot.kick()
     assert mailbox.append(INBOX, outgoing("one")) == list(mailbox.scan(INBOX).starred)
-    assert subjects(dovecot, "INBOX") == ["one"]
+    assert (subjects(dovecot, "INBOX"), traffic.connections) == (["one"], 2)
 
 
 def test_an_append_whose_answer_is_lost_is_not_repeated(dovecot, connect, relay):

@@ -11,14 +11,15 @@ PROGRAM = [sys.executable, "-m", "newsfilterd"]
 class Home:
     """A folder with a config file and a data directory."""
 
-    def __init__(self, path):
+    def __init__(self, path, timezone=None):
         self.path = path
+        self.timezone = timezone
         self.config = path / "config.toml"
         self.data = path / "data"
 
     def configure(self, text, **daemon):
         """Write the config: `text`, then a [daemon] table of the keyword arguments."""
-        settings = {"data_dir": "data", "backlog": "all"} | daemon
+        settings = {"data_dir": "data", "backlog": "all", "timezone": self.timezone} | daemon
         lines = [f"{key} = {json.dumps(v)}" for key, v in settings.items() if v is not None]
         self.config.write_text("\n".join([textwrap.dedent(text), "[daemon]", *lines, ""]))
 

@@ -160,9 +160,10 @@ class User:
                 self.client.append(name, raw, flags)
 
     def kick(self):
-        """Have Dovecot drop the user's connections."""
+        """Have Dovecot drop the user's connections, and wait until it has."""
         self.close()
-        self.server.admin("kick", self.name)
+        while self.name.encode() in self.server.admin("who", self.name).stdout:
+            self.server.admin("kick", self.name)
 
 
 def _has_dovecot():

@@ -14,6 +14,8 @@ from pathlib import Path
 
 import trustme
 
+from tests.support import ports
+
 HOST = "127.0.0.1"
 PASSWORD = "sesame-sësame"
 TOKEN = "an-access-token"
@@ -111,15 +113,9 @@ def dovecot_program():
     return None
 
 
-def free_port():
-    with socket.create_server((HOST, 0)) as listener:
-        return listener.getsockname()[1]
-
-
 class Server:
     prefix = ""
     delimiter = "/"
-    tls_port = None
 
     def __init__(self):
         # Short, for the sockets in it, and searchable by the user that Dovecot becomes.
@@ -133,14 +129,16 @@ class Server:
         self.certificate.private_key_pem.write_to_path(self.directory / "key.pem")
 
     def __enter__(self):
-        for _ in range(5):  # another test worker may take a port first
-            self.port = free_port()
-            if self.start():
-                return self
-        raise RuntimeError((self.directory / "output").read_text())
+        self._holders = ports.reserve(HOST), ports.reserve(HOST)
+        self.port, self.tls_port = (holder.getsockname()[1] for holder in self._holders)
+        if not self.start():
+            raise RuntimeError((self.directory / "output").read_text())
+        return self
 
     def __exit__(self, *_):
         self.stop()
+        for holder in self._holders:
+            holder.close()
         shutil.rmtree(self.directory, ignore_errors=True)
 
     def start(self):
@@ -155,7 +153,6 @@ class Server:
             except OSError:
                 time.sleep(0.02)
         self.stop()
-        self.tls_port = None
         return False
 
     def stop(self):
@@ -177,7 +174,6 @@ class Dovecot(Server):
         os.chown(self.directory / "mail", *self.owner)
 
     def command(self):
-        self.tls_port = self.tls_port or free_port()
         login_user, internal_user, internal_group = "dovenull", "dovecot", "dovecot"
         if os.getuid():
             login_user = internal_user = pwd.getpwuid(os.getuid()).pw_name

@@ -24,6 +24,7 @@ import trustme
 from aiosmtpd.smtp import SMTP, AuthResult
 
 from newsfilterd.api import Account, Secret, Server
+from tests.support import ports
 
 HOST = "127.0.0.1"
 TOKEN = "an-access-token"
@@ -53,7 +54,8 @@ class SmtpServer:
         """`without` names login mechanisms that are not to be offered."""
         self.user = user
         self.implicit_tls = implicit_tls
-        self.port = 0
+        self._holder = ports.reserve(HOST)
+        self.port = self._holder.getsockname()[1]
         self.received = []
         self.attempts = []
         """Every mail that was transmitted, the refused ones too."""
@@ -81,7 +83,6 @@ class SmtpServer:
         tls = self._tls if self.implicit_tls else None
         opening = loop.create_server(self._session, HOST, self.port, ssl=tls)
         self._server = loop.run_until_complete(opening)
-        self.port = self._server.sockets[0].getsockname()[1]
         self._thread = threading.Thread(target=loop.run_forever, daemon=True)
         self._thread.start()
 
@@ -101,6 +102,10 @@ class SmtpServer:
             self._thread.join()
             self._loop.close()
             self._loop = None
+
+    def close(self):
+        self.stop()
+        self._holder.close()
 
     def fail(self, command, answer, times=1, when=lambda raw: True):
         """Give this answer to the next commands; for DATA, only `when` the mail is such."""
@@ -193,7 +198,7 @@ def smtp_server(tmp_path_factory):
 
         def make(user=None, **options):
             server = SmtpServer(tmp_path_factory.mktemp("smtp"), user, **options)
-            stack.callback(server.stop)
+            stack.callback(server.close)
             return server
 
         yield make

@@ -14,6 +14,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.support import ports
+
 
 @dataclass
 class Received:
@@ -72,7 +74,8 @@ class Web:
 
     def __init__(self, address="127.0.0.1", tls=None):
         self.address = address
-        self.port = 0
+        self._holder = ports.reserve(address)
+        self.port = self._holder.getsockname()[1]
         self.routes = {}
         self.requests = []
         self._tls = tls
@@ -83,7 +86,6 @@ class Web:
         self.stopped = threading.Event()  # a handler that hangs waits for this
         self._server = _Server((self.address, self.port), _Handler)
         self._server.web = self
-        self.port = self._server.server_port
         if self._tls:
             self._server.socket = self._tls.wrap_socket(self._server.socket, server_side=True)
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
@@ -92,6 +94,10 @@ class Web:
         self.stopped.set()
         self._server.shutdown()
         self._server.server_close()
+
+    def close(self):
+        self.stop()
+        self._holder.close()
 
     def url(self, path="/"):
         return f"{'https' if self._tls else 'http'}://{self.address}:{self.port}{path}"
@@ -119,7 +125,7 @@ def make_web():
 
         def make(*arguments, **options):
             server = Web(*arguments, **options)
-            stack.callback(server.stop)
+            stack.callback(server.close)
             return server
 
         yield make
