@@ -1,5 +1,8 @@
 import pytest
 
+from newsfilterd.pipeline import collect
+from newsfilterd.pipeline.parallel import in_parallel
+
 ALL = '[profiles.news]\nclassifier = "all"\n'
 TITLE = "Harbour bridge reopens after storm repairs"
 TEXT = (
@@ -10,6 +13,16 @@ TEXT = (
 JAPANESE = "低い土地の浸水や川の増水に警戒し、自治体からの情報に注意してください。" * 2
 URL = "https://paper.example/2026/harbour-bridge-reopens"
 OTHER = "https://other.example/story/77123"
+
+
+@pytest.fixture(autouse=True, params=[1, -1], ids=["first feed first", "last feed first"])
+def order_of_arrival(request, monkeypatch):
+    """Polls end in any order, and that must not decide what is one story."""
+
+    def in_turn(work, tasks, workers, stopping):
+        return in_parallel(work, tasks[:: request.param], 1, stopping)
+
+    monkeypatch.setattr(collect, "in_parallel", in_turn)
 
 
 def publish_both(world, title, text, url, config=ALL):

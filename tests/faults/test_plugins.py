@@ -95,7 +95,7 @@ def test_packages_that_fail_to_load_are_named_and_the_rest_go_on(home, feed, ins
 
 def test_calls_that_never_end_fail_alone(home, feed, install, monkeypatch):
     install("faulty_plugin")
-    monkeypatch.setattr(parallel, "PATIENCE", 2)
+    monkeypatch.setattr(parallel, "PATIENCE", 5)  # the sound calls have no longer either
     feed.publish()
     hanging = ["[sources]", table("sources", "poll", "hang"), feed.toml()]
     home.configure("\n".join(hanging) + EVERYTHING + 'sources = ["feed", "poll-hang"]')

@@ -12,6 +12,7 @@ from newsfilterd.net import Client
 from newsfilterd.net.addresses import is_public
 from newsfilterd.net.hosts import LONGEST_PAUSE, PER_HOST, USUAL_PAUSE
 from newsfilterd.net.transfer import MAX_BODY
+from tests.service.rig import wait_for
 from tests.support.web import Reply
 
 PUBLIC = "127.0.0.2"  # as far as `guarded` knows
@@ -216,12 +217,16 @@ def test_a_host_gets_few_requests_at_once(client, web):
 
 
 def test_a_dead_host_is_not_waited_for_once_per_feed(client, web):
-    results = outcomes(client, [web.handle("/", hang(web))] * 60, timeout=0.5)
+    results = outcomes(client, [web.handle("/", hang(web))] * 60, timeout=2)
     assert all(isinstance(result, Unavailable) for result in results)
     assert len(web.requests) <= 2 * PER_HOST
     assert get(client, web.serve("/")).status == 200
 
 
 def test_a_few_hanging_pages_do_not_condemn_their_host(client, web):
-    urls = [web.handle("/dead", hang(web))] * PER_HOST + [web.serve("/fine")] * 20
-    assert {r.status for r in outcomes(client, urls, timeout=1)[PER_HOST:]} == {200}
+    dead = [web.handle("/dead", hang(web))] * PER_HOST
+    with ThreadPoolExecutor() as pool:
+        hanging = pool.submit(outcomes, client, dead, timeout=1)
+        wait_for(lambda: len(web.requests) == PER_HOST or hanging.done())
+        assert {r.status for r in outcomes(client, [web.serve("/fine")] * 20)} == {200}
+    assert all("timed out" in str(error) for error in hanging.result())

@@ -26,12 +26,15 @@ def test_broken_feeds_are_named_spare_the_rest_and_recover(home, web):
         "garbled": web.serve("/3", "<html>Oops"),
         "missing": web.url("/4"),
     }
-    follow(home, broken | {"fine": web.serve("/5", rss(story(5)))}, 'timeout = "2s"')
+    urls = broken | {"fine": web.serve("/5", rss(story(5)))}
+    follow(home, urls)
+    home.config.write_text(home.config.read_text().replace('/1"\n', '/1"\ntimeout = "2s"\n'))
     output = home.cycle(status=1).stderr
     assert [name for name in broken if name not in output] == []
     assert titles(home) == ["Story 5"]
     for number in range(1, 5):
         web.serve(f"/{number}", rss(story(number)))
+    follow(home, urls)
     home.cycle()
     assert titles(home) == [f"Story {number}" for number in range(1, 6)]
 
@@ -47,20 +50,22 @@ def test_a_feed_resumes_after_three_cycles_without_a_network(home, web):
 
 
 def test_a_host_is_left_alone_across_runs_for_as_long_as_it_asks(home, web):
-    pauses = iter(["0", "0.1", "6"])
+    pauses, times = iter(["0", "0.1", "6"]), []
 
     def busy(request):
+        times.append(time.time())
         pause = next(pauses, None)
         return Reply("", 429, {"Retry-After": pause}) if pause else Reply(rss(story(1)))
 
     follow(home, {"a": web.handle("/", busy)})
-    while len(web.requests) < 3:
+    for _ in range(3):
+        time.sleep(0.1)
         home.cycle(status=1)
     resumes = time.time() + 6
     home.cycle(status=None)
-    assert len(web.requests) == 3 or time.time() > resumes - 1
     time.sleep(max(resumes - time.time(), 0))
     home.cycle()
+    assert times[3] - times[2] >= 6
     assert titles(home) == ["Story 1"]
 
 

@@ -38,20 +38,30 @@ class Feed:
         self.entries = []
         self.reply = None
         """If set, it answers in the feed's place."""
-        self._web = web
-        self.url = web.handle(f"/{name}", lambda _: self.reply or Reply(self.document()))
+        self.polls = 0
+        """Counted once the answer is fixed, so what is published then is for the next poll."""
+        self._lock = threading.Lock()
+        self.url = web.handle(f"/{name}", self._answer)
+
+    def _answer(self, request):
+        with self._lock:
+            reply = self.reply or Reply(self.document())
+            self.polls += 1
+        return reply
 
     def publish(self, count=1, date=None):
         """`date` is in Unix seconds, or False for none. Returns the new titles."""
+        entries = []
         for _ in range(count):
             number = len(self.titles)
             self.titles.append(f"{self.name}-{number}-news")
             dated = "" if date is False else f"<pubDate>{formatdate(date)}</pubDate>"
-            self.entries.append(
+            entries.append(
                 f"<item><guid>{self.name}{number}</guid><title>{self.titles[-1]}</title>{dated}"
                 f"<link>https://example.org/{self.name}/{number}</link>"
                 f"<description>Story of {self.name}word{number} and others</description></item>"
             )
+        self.entries += entries  # a poll gets all of them or none
         return self.titles[-count:]
 
     def document(self):
@@ -60,10 +70,6 @@ class Feed:
 
     def toml(self, interval="30m"):
         return f'[sources.{self.name}]\nurl = "{self.url}"\ninterval = "{interval}"\n'
-
-    @property
-    def polls(self):
-        return len(self._web.hits(f"/{self.name}"))
 
 
 def mails(home):

@@ -15,6 +15,7 @@ FAKETIME = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
 def test_after_each_jump_of_the_clock_every_source_is_polled_once(home, web, start):
     feeds = [Feed(web, f"feed{number}") for number in range(5)]
     home.configure("".join(feed.toml() for feed in feeds) + EVERYTHING)
+    first = [feed.publish()[0] for feed in feeds]
     clock = home.path / "clock"
     clock.write_text("+0")
     daemon = start(
@@ -25,9 +26,8 @@ def test_after_each_jump_of_the_clock_every_source_is_polled_once(home, web, sta
         FAKETIME_FORCE_MONOTONIC_FIX="0",
         WATCHDOG_USEC="800000",  # makes the daemon look at the clock often
     )
-    daemon.wait_for(lambda: all(feed.polls for feed in feeds))
+    daemon.wait_for(lambda: subjects(home) == first)  # a poll counts from when it is stored
     for polls, offset in enumerate(["+8h", "+20y", "-1d"], 2):
-        time.sleep(0.3)
         titles = sorted(subjects(home) + [feed.publish()[0] for feed in feeds])
         (home.path / "new").write_text(offset)
         (home.path / "new").replace(clock)

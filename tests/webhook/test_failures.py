@@ -5,6 +5,7 @@ import pytest
 from newsfilterd.api import Gone, Refused, Retry, Sent
 from newsfilterd.testing.sinks import sample_delivery
 from newsfilterd_plugins.sinks.webhook import endpoint, sink
+from tests.service.rig import wait_for
 from tests.support.web import Reply
 
 THREE = [sample_delivery(number) for number in (1, 2, 3)]
@@ -71,12 +72,12 @@ def test_a_short_pause_is_sat_out(web, make_sink):
 
 
 def test_a_silent_endpoint_costs_one_timeout(web, make_sink, monkeypatch):
-    monkeypatch.setattr(endpoint, "TIMEOUT", 0.5)
+    monkeypatch.setattr(endpoint, "TIMEOUT", 1)
     web.handle("/T0P-SECRET", lambda _: web.stopped.wait() and Reply())
     outcomes = make_sink().deliver(THREE)
     assert kinds(outcomes) == [Retry] * 3
     assert "timed out" in outcomes[0].problem
-    assert len(web.requests) == 1
+    assert len(wait_for(lambda: web.requests)) == 1
 
 
 def test_what_exceeds_the_rate_waits_and_is_no_failure(web, make_sink, monkeypatch):
