@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from newsfilterd.api import TERM_SPACE, Document
-from newsfilterd.learning.latent import principal_axes
+from newsfilterd.learning.latent import topic_axes, unit_rows
 from newsfilterd.text.analysis import pack, unpack
 
 if TYPE_CHECKING:
@@ -62,9 +62,9 @@ class StreamBackground:
 
     @classmethod
     def _of(cls, documents: Sequence[Document], position: int) -> StreamBackground:
+        documents = _shuffled(documents)
         terms, frequencies = np.unique(_joined([d.terms for d in documents]), return_counts=True)
         terms, frequencies = terms[frequencies > 1], frequencies[frequencies > 1]
-        drawn = np.random.default_rng(0).permutation(len(documents))[:_SAMPLE]
         commonest = np.sort(terms[np.argsort(-frequencies, kind="stable")[:_LATENT_TERMS]])
         plain = cls(
             version=position,
@@ -75,7 +75,7 @@ class StreamBackground:
             loadings=np.zeros((len(commonest), 0), np.int8),
             scales=np.zeros(len(commonest), np.float32),
             centre=np.zeros(0, np.float32),
-            packed_sample=[(pack(d := documents[i]), d.id, d.position) for i in drawn],
+            packed_sample=[(pack(d), d.id, d.position) for d in documents[:_SAMPLE]],
         )
         return plain._with_topics(documents)
 
@@ -84,7 +84,7 @@ class StreamBackground:
         if rank < 2:
             return self
         vectors = self._latent_input(documents)
-        axes = principal_axes(vectors, rank)
+        axes = topic_axes(vectors, rank)
         scales = np.abs(axes).max(axis=1, initial=1e-9) / 127
         return replace(
             self,
@@ -130,8 +130,7 @@ class StreamBackground:
         vectors = self._latent_input(documents)
         topics: NDArray[np.float32] = vectors @ self._axes - self.centre
         topics[np.diff(vectors.indptr) == 0] = 0
-        topics /= np.maximum(np.linalg.norm(topics, axis=1, keepdims=True), 1e-9)
-        return topics
+        return unit_rows(topics)
 
     def _latent_input(self, documents: Sequence[Document]) -> csr_array:
         """Idf counts twice here: otherwise the first topics are about style, not subject."""
@@ -177,6 +176,12 @@ class StreamBackground:
     @cached_property
     def _axes(self) -> NDArray[np.float32]:
         return self.loadings * self.scales[:, None]
+
+
+def _shuffled(documents: Sequence[Document]) -> list[Document]:
+    """Sources answer in any order, and the same items must still give the same scores."""
+    by_content = sorted(documents, key=lambda d: (d.terms.tobytes(), d.counts.tobytes()))
+    return [by_content[index] for index in np.random.default_rng(0).permutation(len(documents))]
 
 
 def _joined(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:

@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 import pytest
 
@@ -32,6 +34,19 @@ def test_any_stream_gives_statistics_that_survive_storing(size, text):
     assert np.isfinite(loaded.latent(asked)).all()
     assert loaded.vectors(asked).power(2).sum(axis=1) == pytest.approx([0, 1, 0])
     assert sorted(d.position for d in loaded.sample) == list(range(1, size + 1))
+
+
+@pytest.mark.parametrize("size", [40, 1200])
+def test_the_order_in_which_sources_answer_changes_nothing(size):
+    chance = random.Random(0)
+    texts = [" ".join(f"word{chance.randrange(300)}x" for _ in range(12)) for _ in range(size)]
+    first, second = (
+        statistics([document(text, text, position) for position, text in enumerate(order, 1)])
+        for order in (texts, texts[::-1])
+    )
+    asked = [document(text) for text in texts[:10]]
+    assert np.array_equal(first.latent(asked), second.latent(asked))
+    assert [d.id for d in first.sample] == [d.id for d in second.sample]
 
 
 def test_statistics_are_renewed_rarely_and_follow_the_stream():
