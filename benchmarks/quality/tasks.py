@@ -13,7 +13,7 @@ from newsfilterd.evaluation.tasks import Topic
 from newsfilterd.text.analysis import analyse
 
 STREAMS = "reuters", "newsgroups", "arxiv"
-TUNING_DRAWS, REPORTING_DRAWS = (1, 2, 3), (1000,)
+SEED = 1000
 SINGLE, BOTH, ANY = 10, 6, 3
 FEWEST_RELEVANT = 25
 LARGEST_SHARE = 0.07
@@ -28,13 +28,13 @@ def rows(folder, stream):
         return [json.loads(line) for line in file]
 
 
-def generated(folder, stream, *, titles=False, draws=REPORTING_DRAWS, start=1 / 3):
+def generated(folder, stream, *, titles=False):
     tasks, lines = bundled(folder, stream), rows(folder, stream)
     documents = tasks.documents
     if titles:
         items = (Item(id=line["id"], title=line["title"]) for line in lines)
         documents = [analyse(item, position) for position, item in enumerate(items, 1)]
-    start = int(len(lines) * start)
+    start = len(lines) // 3
     topics = [
         Topic(
             name,
@@ -42,18 +42,28 @@ def generated(folder, stream, *, titles=False, draws=REPORTING_DRAWS, start=1 / 
             frozenset(lines[index]["id"] for index in members if index >= start),
             kind,
         )
-        for draw in draws
-        for name, kind, members, seeds in _draw_topics(lines, start, random.Random(draw))
+        for name, kind, members, seeds in _draw_topics(lines, start, random.Random(SEED))
     ]
     return replace(tasks, documents=documents, start=start, topics=topics)
 
 
-def _draw_topics(lines, start, chance):
+def label_sets(lines, fewest):
+    """Return the lines of each label, and of each pair of labels that is well short of either."""
     members = defaultdict(set)
     for index, line in enumerate(lines):
         for label in line["labels"]:
             members[label].add(index)
+    singles = {label: members[label] for label in sorted(members) if len(members[label]) >= fewest}
+    pairs = {
+        f"{a}&{b}": shared
+        for a, b in combinations(singles, 2)
+        if fewest <= len(shared := members[a] & members[b])
+        and len(shared) < 0.7 * min(len(members[a]), len(members[b]))
+    }
+    return singles, pairs
 
+
+def _draw_topics(lines, start, chance):
     def early(indices):
         return sorted(index for index in indices if index < start)
 
@@ -64,19 +74,12 @@ def _draw_topics(lines, start, chance):
     def some(choices, count):
         return chance.sample(choices, min(count, len(choices)))
 
-    labels = sorted(label for label in members if len(members[label]) >= FEWEST_RELEVANT)
-    singles = [label for label in labels if usable(members[label])]
-    pairs = [
-        (a, b)
-        for a, b in combinations(labels, 2)
-        if usable(shared := members[a] & members[b])
-        and len(shared) < 0.7 * min(len(members[a]), len(members[b]))
-    ]
+    members, pairs = label_sets(lines, FEWEST_RELEVANT)
+    singles = [label for label in members if usable(members[label])]
     for label in some(singles, SINGLE):
         yield label, "single", members[label], some(early(members[label]), 3)
-    for a, b in some(pairs, BOTH):
-        shared = members[a] & members[b]
-        yield f"{a}&{b}", "both", shared, some(early(shared), 3)
+    for name in some([name for name in pairs if usable(pairs[name])], BOTH):
+        yield name, "both", pairs[name], some(early(pairs[name]), 3)
     for _ in range(ANY):
         three = some(singles, 3)
         seeds = {index for label in three for index in some(early(members[label]), 2)}

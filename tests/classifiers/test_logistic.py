@@ -3,6 +3,7 @@
 import random
 from dataclasses import dataclass
 from functools import cache
+from statistics import fmean
 
 import pytest
 
@@ -92,6 +93,12 @@ def test_a_dropped_interest_fades_and_the_other_stays():
     assert recall(delivered, 3, HALF) > 0.9
 
 
+def test_an_interest_comes_back_after_a_bad_day():
+    delivered = replay(User(), lambda id: theme_of(id) == 3 and not 1500 <= int(id) < 1900)
+    assert sum(1700 <= n < 1900 for n in delivered) < 5
+    assert recall(delivered, 3, END - 600) > 0.9
+
+
 def test_it_follows_an_interest_whose_words_all_change():
     assert recall(replay(User(), drift=True), 3, END - 600) > 0.9
 
@@ -165,6 +172,35 @@ def test_many_unrelated_likes_and_no_dislike_bring_no_flood(likes):
     items = [Item(id=str(n), text=text(n * 7, True)) for n in range(1000)]
     verdicts = decide(items, liked=random.Random(0).sample(range(1000), likes))
     assert len(accepted(verdicts)) < 0.15 * len(verdicts)
+
+
+def chances(examples):
+    """Return the mean score of the later items of theme 3, and whether any is delivered."""
+    documents, steps = stream()
+    classifier, background = build_classifier("logistic", {}), steps[-1][1]
+    model = classifier.fit(Training(labels=FILTER, examples=examples), background, None)
+    verdicts = classifier.score(model, documents[END - 600 + 3 :: THEMES], background)
+    return fmean(v.scores[WANTED] for v in verdicts), any(v.label == WANTED for v in verdicts)
+
+
+def votes(numbers, label, score=None):
+    return [
+        Example(document=stream()[0][n], label=label, judged_at=END, score=score) for n in numbers
+    ]
+
+
+def test_disliking_many_undelivered_items_takes_nothing_from_the_likes():
+    likes = votes(range(3, 1200, THEMES), WANTED, 0.8)
+    dislikes = votes([*range(2, 2400, THEMES), *range(4, 2400, THEMES)], UNWANTED)
+    assert chances(likes + dislikes)[0] > 0.8 * chances(dislikes + likes)[0]
+
+
+def test_a_dropped_interest_stays_away_through_hundreds_of_other_votes():
+    dropped = votes(range(3, 1200, THEMES), WANTED, 0.8)
+    dropped += votes(range(1203, 1350, THEMES), UNWANTED, 0.9)
+    others = votes([n for n in range(1400, 3600) if theme_of(n) in (7, 8, 9)], WANTED, 0.8)
+    assert chances(dropped[:100] + others)[1]
+    assert not chances(dropped + others)[1]
 
 
 def test_an_author_counts_where_the_words_say_nothing():

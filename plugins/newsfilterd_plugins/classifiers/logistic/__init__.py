@@ -2,7 +2,7 @@
 
 from newsfilterd.api import Plugin
 
-VERSION = 1
+VERSION = 2
 """Raise this when old models no longer fit the code."""
 
 PLUGIN = Plugin(

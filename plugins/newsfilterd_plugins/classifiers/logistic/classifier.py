@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from newsfilterd.api import Background, Document, Model, Options, Reasons, Training, Verdict
 from newsfilterd_plugins.classifiers.logistic import VERSION, filtering, sorting
 from newsfilterd_plugins.classifiers.logistic.features import Features
@@ -27,13 +29,15 @@ class Logistic:
         features = Features(documents, background)
         ranks = Ranker(**model["ranker"]).ranks(features)
         if model["filtering"]:
-            return filtering.verdicts(model, ranks[:, 0], features)
+            return filtering.verdicts(model, ranks, features)
         return sorting.verdicts(model, ranks)
 
     def explain(
         self, model: Model, documents: Sequence[Document], background: Background
     ) -> Sequence[Reasons]:
         features, ranker = Features(documents, background), Ranker(**model["ranker"])
-        return reasons(
-            ranker, Memory(**model["memory"]), features, ranker.ranks(features).argmax(axis=1)
-        )
+        if model["filtering"]:
+            blend = filtering.blend(model, features)
+        else:
+            blend = np.eye(len(model["labels"]))[ranker.ranks(features).argmax(axis=1)]
+        return reasons(ranker, Memory(**model["memory"]), features, blend)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from newsfilterd.api import Background, Document
-from newsfilterd_plugins.classifiers.matrices import compact
+from newsfilterd_plugins.classifiers.matrices import compact, locate
 
 Array: TypeAlias = NDArray[Any]
 
@@ -69,14 +69,6 @@ def with_values(matrix: csr_array, values: Array) -> csr_array:
 def look_up(wanted: Array, terms: Array, values: Array, default: float = 0) -> Array:
     """Return the row of `values` for each wanted term. `terms` is sorted."""
     found = np.full((len(wanted), *values.shape[1:]), default, np.float32)
-    ours, theirs = shared(wanted, terms)
+    ours, theirs = locate(wanted, terms)
     found[ours] = values[theirs]
     return found
-
-
-def shared(wanted: Array, terms: Array) -> tuple[Array, Array]:
-    """Return where the terms that both have are, in each. `terms` is sorted."""
-    places = np.searchsorted(terms, wanted)
-    inside = np.flatnonzero(places < len(terms))
-    known = inside[terms[places[inside]] == wanted[inside]]
-    return known, places[known]

@@ -39,6 +39,10 @@ class Record:
     """1 for a like, 0 for a dislike, and otherwise the chance that the item was wanted."""
 
     @property
+    def hits(self) -> float:
+        return float(self.outcomes.sum())
+
+    @property
     def dislikes(self) -> bool:
         return bool((self.judged & (self.outcomes == 0)).any())
 

@@ -7,11 +7,21 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from newsfilterd.api import Example
-from newsfilterd_plugins.classifiers.logistic.features import Array, Features, shared
-from newsfilterd_plugins.classifiers.logistic.lessons import is_description
+from newsfilterd_plugins.classifiers.logistic.features import Array, Features
+from newsfilterd_plugins.classifiers.matrices import locate
 
 _FIRST = 30
 _LATEST = 200
+
+
+@dataclass(frozen=True)
+class Nearest:
+    """Each document's similarity to the nearest judged one, times that one's standing."""
+
+    like: Array
+    dislike: Array
+    subject: Array
+    """To the nearest like again, in latent topics and not in words."""
 
 
 @dataclass(frozen=True)
@@ -24,33 +34,29 @@ class Memory:
     starts: Array
     votes: Array
     """Each one's standing: up to 1 for a like, down to -1 for a dislike."""
-    descriptions: Array
+    subjects: Array
+    """The latent topics of each like, times its standing."""
 
     def similarities(self, terms: Array, features: Features) -> Array:
         """Return the cosine of each of the features' rows with each kept document."""
         kept = csr_array((self.values, self.columns, self.starts), (len(terms), len(self.ids)))
-        ours, theirs = shared(features.terms, terms)
+        ours, theirs = locate(features.terms, terms)
         found: Array = (features.words[:, ours] @ kept[theirs]).toarray()
         return found
 
-    def votes_on(self, terms: Array, features: Features) -> tuple[Array, Array]:
-        """Return the similarity to the nearest like less that to the nearest dislike, and the
-        similarity to the nearest description.
-        """
+    def nearest(self, terms: Array, features: Features) -> Nearest:
         signed = self.similarities(terms, features) * self.votes
-        return (
-            signed.max(axis=1, initial=0) + signed.min(axis=1, initial=0),
-            signed[:, self.descriptions].max(axis=1, initial=0),
-        )
+        like = signed.max(axis=1, initial=0)
+        # A very short stream has no latent topics, and the words have to stand in for them.
+        by_topic = features.latent @ self.subjects.T if features.latent.size else like[:, None]
+        return Nearest(like, -signed.min(axis=1, initial=0), by_topic.max(axis=1, initial=0))
 
 
 def remember(examples: Sequence[Example], votes: Array, features: Features) -> Memory:
     """Keep the first and the latest examples, which are the features' top rows."""
     rows = np.arange(len(examples))
     rows = rows[(rows < _FIRST) | (rows >= len(examples) - _LATEST)]
-    kept = features.words[rows].T.tocsr()
+    kept, votes = features.words[rows].T.tocsr(), votes[rows].astype(np.float32)
     ids = [examples[row].document.id for row in rows.tolist()]
-    descriptions = np.flatnonzero([is_description(examples[row]) for row in rows.tolist()])
-    return Memory(
-        ids, kept.data, kept.indices, kept.indptr, votes[rows].astype(np.float32), descriptions
-    )
+    subjects = (features.latent[rows] * votes[:, None])[votes > 0]
+    return Memory(ids, kept.data, kept.indices, kept.indptr, votes, subjects)

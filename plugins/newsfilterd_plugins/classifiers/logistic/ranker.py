@@ -19,7 +19,7 @@ _COST = 2.0
 _LATENT_SHARE = 0.36
 _AMPLE_TOPICS = 40
 _FACET_SHARE = 0.06
-_STRESS = 1.2
+_STRESS = 2.2
 _TOLERANCE = 3e-4
 _MOST_STEPS = 50
 
@@ -51,13 +51,17 @@ class Ranker:
 
 
 def fit_ranker(
-    features: Features, targets: Array, weights: Array, blanks: float, background: Background
-) -> tuple[Ranker, Array]:
-    """Return the ridge regression of `targets` on the features, and its ranks for those rows.
+    features: Features,
+    stress: Array,
+    targets: Array,
+    weights: Array,
+    blanks: float,
+    background: Background,
+) -> Ranker:
+    """Return the ridge regression of `targets` on the features.
 
     `blanks` is the weight of one more row, with no features and a target of zero.
     """
-    stress = _stress(features, (targets >= 1) * np.minimum(weights, 1)[:, None], background)
     values = features.words.data * stress.take(features.words.indices)
     values /= np.repeat(features.lengths(stress), np.diff(features.words.indptr))
     words, latent, facets = with_values(features.words, values), features.latent, features.facets
@@ -86,7 +90,7 @@ def fit_ranker(
     root = np.sqrt(weights * _COST, dtype=np.float32)[:, None]
     dual = root * _solve(lambda x: x + root * ranks(root * x), (root * targets).astype(np.float32))
     of_words, of_latent, of_facets, intercept = primal(dual)
-    ranker = Ranker(
+    return Ranker(
         features.terms,
         stress,
         of_words * stress[:, None],
@@ -95,19 +99,21 @@ def fit_ranker(
         of_facets,
         intercept,
     )
-    return ranker, ranks(dual)
 
 
-def _stress(features: Features, members: Array, background: Background) -> Array:
+def stress_on(features: Features, members: Array, rivals: Array, background: Background) -> Array:
     """Return a factor for each term: above 1 for one that a label's examples keep using.
 
     Ridge regression spreads its weight over all of an example's words, while many interests hang
-    on a few. The factor is the term's part in the divergence of the examples from the stream.
+    on a few. The factor is the term's part in the divergence of the members from the stream, less
+    what their rivals share. Both give a weight for each of the features' top rows and each label.
     """
-    present = with_values(features.words, np.ones_like(features.words.data))
-    counts = present.T @ members.astype(np.float32)
+    judged = features.words[: len(members)]
+    present = with_values(judged, np.ones_like(judged.data)).T
+    counts, contested = present @ members.astype(np.float32), present @ rivals.astype(np.float32)
     shares = np.maximum(counts - 0.5, 1e-6) / (members.sum(axis=0, dtype=np.float32) + 1)
     divergence = shares * np.log(shares / background.shares(features.terms)[:, None])
+    divergence *= (counts + 1) / (counts + 1 + contested)
     stress: Array = 1 + _STRESS * divergence.max(axis=1, initial=0)
     return stress
 

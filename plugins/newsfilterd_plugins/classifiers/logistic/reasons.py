@@ -14,8 +14,8 @@ _LEAST_SIMILARITY = 0.1
 _LEAST_SHARE = 0.003
 
 
-def reasons(ranker: Ranker, memory: Memory, features: Features, labels: Array) -> list[Reasons]:
-    """`labels` holds the ranker's column to explain for each document."""
+def reasons(ranker: Ranker, memory: Memory, features: Features, blend: Array) -> list[Reasons]:
+    """`blend` holds how much each of the ranker's columns counts for each document."""
     stress, word_weights, facet_weights = ranker.weights_for(features)
     lengths = features.lengths(stress)
     similarities = memory.similarities(ranker.terms, features)
@@ -23,10 +23,10 @@ def reasons(ranker: Ranker, memory: Memory, features: Features, labels: Array) -
         features.words, features.words.data / np.repeat(lengths, np.diff(features.words.indptr))
     )
     found = []
-    for row, label in enumerate(labels):
+    for row, mix in enumerate(blend):
         shares = [
-            *_shares(words, row, features.terms, word_weights[:, label]),
-            *_shares(features.facets, row, features.facet_terms, facet_weights[:, label]),
+            *_shares(words, row, features.terms, word_weights, mix),
+            *_shares(features.facets, row, features.facet_terms, facet_weights, mix),
         ]
         nearest = np.argsort(-similarities[row])[:_NEAREST]
         found.append(
@@ -42,9 +42,11 @@ def reasons(ranker: Ranker, memory: Memory, features: Features, labels: Array) -
     return found
 
 
-def _shares(matrix: csr_array, row: int, terms: Array, weights: Array) -> list[tuple[int, float]]:
+def _shares(
+    matrix: csr_array, row: int, terms: Array, weights: Array, mix: Array
+) -> list[tuple[int, float]]:
     span = slice(matrix.indptr[row], matrix.indptr[row + 1])
     columns = matrix.indices[span]
-    shares = matrix.data[span] * weights[columns]
+    shares = matrix.data[span] * (weights[columns] @ mix)
     telling = np.abs(shares) >= _LEAST_SHARE
     return list(zip(terms[columns[telling]].tolist(), shares[telling].tolist(), strict=True))

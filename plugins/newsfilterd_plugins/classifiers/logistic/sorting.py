@@ -6,7 +6,7 @@ from newsfilterd.api import Background, Model, Training, Verdict
 from newsfilterd_plugins.classifiers.logistic.features import Array, Features
 from newsfilterd_plugins.classifiers.logistic.lessons import latest, stand_ins
 from newsfilterd_plugins.classifiers.logistic.memory import remember
-from newsfilterd_plugins.classifiers.logistic.ranker import fit_ranker
+from newsfilterd_plugins.classifiers.logistic.ranker import fit_ranker, stress_on
 
 _EXAMPLES_PER_TOPIC = 100
 _STAND_IN_WEIGHT = 0.03
@@ -22,7 +22,9 @@ def fit(training: Training, background: Background) -> Model:
     targets = np.zeros((len(features.positions), len(training.labels)))
     targets[np.arange(len(examples)), [training.labels.index(e.label) for e in examples]] = 1
     weights = np.repeat([1, _STAND_IN_WEIGHT], [len(examples), len(others)])
-    ranker, _ = fit_ranker(features, targets, weights, missing * _STAND_IN_WEIGHT, background)
+    members = targets[: len(examples)]
+    stress = stress_on(features, members, 1 - members, background)
+    ranker = fit_ranker(features, stress, targets, weights, missing * _STAND_IN_WEIGHT, background)
     return {"ranker": vars(ranker), "memory": vars(remember(examples, weights, features))}
 
 
