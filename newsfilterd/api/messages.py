@@ -112,6 +112,7 @@ def read_message(raw: bytes) -> Item:
             references=references(headers),
             sender=sender,
             list_id=list_id,
+            has_html=bool(message.html),
             raw=_without_preamble(raw),
         ),
     )

@@ -24,6 +24,7 @@ class Mail(Struct, frozen=True, kw_only=True):
     sender: str = ""
     """The bare address, in lower case."""
     list_id: str = ""
+    has_html: bool = False
     involves_user: bool = False
     """It is a reply in a thread that the user wrote in: wanted, and never set aside."""
     location: str = ""

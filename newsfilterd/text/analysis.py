@@ -12,7 +12,7 @@ from newsfilterd.api import Document, Item
 from newsfilterd.text.stopwords import STOP_WORDS, language_of
 from newsfilterd.text.words import Lexicon, chunks, term_of, words
 
-VERSION = 3
+VERSION = 4
 """Raise this when an item would get other terms than before."""
 
 _TITLE_CHARACTERS = 500
@@ -103,6 +103,7 @@ def _facets(item: Item) -> Iterator[tuple[str, int]]:
             ("domain", mail.sender.rpartition("@")[2]),
             ("mail", "from a list" if mail.list_id else "from no list"),
             ("mail", "that is a reply" if mail.references else "that is no reply"),
+            ("mail", "in HTML" if mail.has_html else "in plain text"),
         ]
     for kind, name in named:
         if name:

@@ -203,6 +203,16 @@ def test_a_dropped_interest_stays_away_through_hundreds_of_other_votes():
     assert not chances(dropped + others)[1]
 
 
+def test_a_liked_suggestion_lets_a_profile_whose_bets_all_missed_bet_again():
+    def allowance(examples):
+        training = Training(labels=FILTER, examples=examples)
+        model = build_classifier("logistic", {}).fit(training, stream()[1][-1][1], None)
+        return model["bar"]["allowance"]
+
+    stalled = votes([3], WANTED) + votes(range(4, 4 + 7 * THEMES, THEMES), UNWANTED, 0.1)
+    assert allowance(stalled) == 0 < allowance(stalled + votes([15, 27], WANTED))
+
+
 def test_an_author_counts_where_the_words_say_nothing():
     items = filler(300)
     for number, item in enumerate(items):

@@ -91,6 +91,7 @@ def test_facets_say_where_an_item_came_from():
         "list dev.example.org",
         "domain example.org",
         "mail from a list",
+        "mail in plain text",
         "mail that is no reply",
         "sender ada@example.org",
     }

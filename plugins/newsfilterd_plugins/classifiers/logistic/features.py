@@ -14,7 +14,7 @@ from newsfilterd_plugins.classifiers.matrices import compact, locate
 
 Array: TypeAlias = NDArray[Any]
 
-_FACETS = 7
+_FACETS = 8
 """Up to this many count in full, as a mail's do. More, as a rule categories, share that weight."""
 
 
