@@ -6,6 +6,7 @@ import tempfile
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 from benchmarks.measure import measure
 from benchmarks.quality.tasks import bundled, rows
@@ -15,7 +16,7 @@ from newsfilterd.evaluation.measures import t11su
 from tests.support.cli import Home
 from tests.support.web import Web
 
-TOPICS = "topic:crude", "topic:trade", "topic:interest|topic:dlr|topic:wheat"
+FEWEST_RELEVANT = 50
 BATCH = 100
 REPLAYED = 4000
 STORED = 100_000
@@ -65,7 +66,7 @@ def replay(folder):
     topics = {
         f"p{number}": replace(topic, relevant=topic.relevant & ids)
         for number, topic in enumerate(tasks.topics)
-        if topic.name in TOPICS
+        if len(topic.relevant & ids) >= FEWEST_RELEVANT
     }
     tasks = replace(tasks, documents=tasks.documents[:end], topics=list(topics.values()))
     expected = evaluate(tasks, build_classifier("logistic", {})).topics
@@ -88,9 +89,13 @@ def replay(folder):
                     votes.setdefault(vote, []).append(decision["id"])
             for vote, items in votes.items():
                 home.run(*vote, *items)
-    for result, found in zip(expected, outcomes.values(), strict=True):
-        score = t11su(sum(found), found.count(False), len(result.topic.relevant))
-        print(f"{result.topic.name:40} evaluate {result.t11su:.3f}  commands {score:.3f}")
+    scores = {
+        result.topic.name: (result.t11su, t11su(sum(y), y.count(False), len(result.topic.relevant)))
+        for result, y in zip(expected, outcomes.values(), strict=True)
+    }
+    scores["mean"] = map(fmean, zip(*scores.values(), strict=True))
+    for name, (evaluated, commanded) in scores.items():
+        print(f"{name:45} evaluate {evaluated:.3f}  commands {commanded:.3f}")
 
 
 def scale(folder):
