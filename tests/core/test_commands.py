@@ -129,9 +129,12 @@ def demo(tmp_path, *feeds):
 
 def test_the_demo_learns_from_its_moves(tmp_path):
     output, _ = demo(tmp_path)
-    delivered = re.findall(r"^delivered +\S+ +(.*)", output, re.MULTILINE)
-    assert len(delivered) >= 4
-    assert all(re.search("Linux|kernel|[Tt]elescope|planets", title) for title in delivered)
+    delivered = re.findall(r"^delivered +(\S+) +(.*)", output, re.MULTILINE)
+    rejected = re.findall(r"^filtered out +(\S+)", output, re.MULTILINE)
+    assert len(delivered) == 4
+    assert all(re.search("Linux|kernel|Telescope|planets", title) for _, title in delivered)
+    # The order of the votes moves a score a little, so none may be near the bar.
+    assert max(map(float, rejected)) < 0.13 < 0.23 < min(float(score) for score, _ in delivered)
 
 
 def test_the_demo_on_ones_own_feeds_leaves_no_vote_behind(world, web, tmp_path):
