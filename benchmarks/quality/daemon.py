@@ -49,7 +49,7 @@ def installation(profiles):
         try:
             yield home, publish
         finally:
-            web.stop()
+            web.close()
 
 
 def listed(home, *arguments):

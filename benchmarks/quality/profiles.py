@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks.quality.tasks import STREAMS, label_sets, rows
+from benchmarks.quality.tasks import STREAMS, label_sets, rows, some
 from newsfilterd.api import UNWANTED, WANTED, Example, Item
 from newsfilterd.evaluation import Tasks, batches
 from newsfilterd.evaluation.replay import Profile
@@ -121,33 +121,33 @@ class Stream:
 
     def _parts(self, draw):
         """Return the numbers of the items in each part of an interest."""
-
-        def some(choices, count):
-            return draw.sample(choices, min(count, len(choices)))
-
         everything = range(len(self._documents))
         match draw.choices(list(INTERESTS), list(INTERESTS.values()))[0]:
             case "both":
-                return some(self._pairs, 1)
+                return some(draw, self._pairs, 1)
             case "any":
-                return some(self._singles, 3)
+                return some(draw, self._singles, 3)
             case "many":
-                return [some(part, len(everything) // 80) for part in some(self._singles, 8)]
+                return [
+                    some(draw, part, len(everything) // 80) for part in some(draw, self._singles, 8)
+                ]
             case "part":
-                return [some(part, len(part) * 2 // 5) for part in some(self._singles, 1)]
+                return [
+                    some(draw, part, len(part) * 2 // 5) for part in some(draw, self._singles, 1)
+                ]
             case "wide":
                 largest = sorted(self._singles, key=len)[-20:]
-                return [list(set().union(*some(largest, 10)))]
+                return [list(set().union(*some(draw, largest, 10)))]
             case "random":
-                return [some(everything, len(everything) // 200) for _ in range(8)]
-        return some(self._singles, 1)
+                return [some(draw, everything, len(everything) // 200) for _ in range(8)]
+        return some(draw, self._singles, 1)
 
     def _seeds(self, parts, start, draw):
         count = draw.choices(list(STARTS), list(STARTS.values()))[0]
         if count == "about":
             return [self._description(part, draw) for part in parts if len(part) > 3]
         early = [[n for n in part if n < start] for part in parts]
-        chosen = {n for part in early for n in draw.sample(part, min(count, len(part)))}
+        chosen = {n for part in early for n in some(draw, part, count)}
         return [self._documents[n] for n in sorted(chosen)]
 
     def _description(self, part, draw):

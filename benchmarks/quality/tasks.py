@@ -63,6 +63,10 @@ def label_sets(lines, fewest):
     return singles, pairs
 
 
+def some(chance, choices, count):
+    return chance.sample(choices, min(count, len(choices)))
+
+
 def _draw_topics(lines, start, chance):
     def early(indices):
         return sorted(index for index in indices if index < start)
@@ -71,16 +75,13 @@ def _draw_topics(lines, start, chance):
         later = len(indices) - len(early(indices))
         return len(early(indices)) >= 3 and FEWEST_RELEVANT <= later <= LARGEST_SHARE * len(lines)
 
-    def some(choices, count):
-        return chance.sample(choices, min(count, len(choices)))
-
     members, pairs = label_sets(lines, FEWEST_RELEVANT)
     singles = [label for label in members if usable(members[label])]
-    for label in some(singles, SINGLE):
-        yield label, "single", members[label], some(early(members[label]), 3)
-    for name in some([name for name in pairs if usable(pairs[name])], BOTH):
-        yield name, "both", pairs[name], some(early(pairs[name]), 3)
+    for label in some(chance, singles, SINGLE):
+        yield label, "single", members[label], some(chance, early(members[label]), 3)
+    for name in some(chance, [name for name in pairs if usable(pairs[name])], BOTH):
+        yield name, "both", pairs[name], some(chance, early(pairs[name]), 3)
     for _ in range(ANY):
-        three = some(singles, 3)
-        seeds = {index for label in three for index in some(early(members[label]), 2)}
+        three = some(chance, singles, 3)
+        seeds = {index for label in three for index in some(chance, early(members[label]), 2)}
         yield "|".join(three), "any", set().union(*(members[label] for label in three)), seeds
